@@ -3,10 +3,10 @@
 use std::path::Path;
 
 use crate::diagnostic::{Diagnostic, Result, fault};
-use crate::diff::{Behaviour, Report, Side, Submissions, Supply, Trial, Verdict};
+use crate::diff::{Behaviour, Report, Side, Submissions, SupplyStats, Trial, Verdict};
 use crate::platform::paths;
 use crate::problem::case_files::{CASES, CaseFiles};
-use crate::problem::{Kind, NamedFiles, Problem, samples};
+use crate::problem::{NamedFiles, Problem, ProblemKind, samples};
 use crate::project::{Project, member};
 use crate::scaffold::UNSOLVED;
 use crate::text::wording::{counted, grouped, listed};
@@ -27,13 +27,15 @@ pub const ON_WRONG_TRANSLATION: &str = "the C++ was derived, so unless the answe
 /// Explains why a problem has no case to run. Returns what it lacks, and what the user can do about it.
 pub fn on_nothing_to_run(problem: &Problem) -> (String, &'static str) {
     let cure = match problem.kind {
-        Kind::Interactive(None) => {
+        ProblemKind::Interactive(None) => {
             let cure = "name an `interactor` in the metadata, and save its secret input as a case";
             return ("this interactive problem has no interactor".into(), cure);
         }
-        Kind::Interactive(Some(_)) => "write what the interactor keeps secret into NAME.in there",
-        Kind::Class(_) => "add the statement's examples there",
-        Kind::Program(_) => "paste a sample into NAME.in and NAME.out there, or describe the input in format.txt",
+        ProblemKind::Interactive(Some(_)) => "write what the interactor keeps secret into NAME.in there",
+        ProblemKind::Class(_) => "add the statement's examples there",
+        ProblemKind::Program(_) => {
+            "paste a sample into NAME.in and NAME.out there, or describe the input in format.txt"
+        }
     };
     (format!("{} holds no cases", paths::shown(&problem.cases)), cure)
 }
@@ -71,7 +73,7 @@ fn unread_lines(problem: &Problem) -> String {
 /// problem's constraints.
 pub fn on_doubtful_failure(report: &Report, problem: &Problem) -> Option<String> {
     let is_vouched_for = problem.validator.is_some() || !problem.generators.is_empty();
-    let is_doubtful = !unread(problem).is_empty() && !is_vouched_for && report.is_failure_made_up();
+    let is_doubtful = !unread(problem).is_empty() && !is_vouched_for && report.is_failure_generated();
     let place = match &problem.format_file {
         Some(file) => format!("as a formula in {}", paths::shown(file)),
         None => "under `require` in the metadata".into(),
@@ -89,7 +91,7 @@ pub fn on_doubtful_failure(report: &Report, problem: &Problem) -> Option<String>
 /// of them. Such a search finds little, and passes all the same.
 fn on_too_few_inputs(report: &Report, problem: &Problem) -> Option<String> {
     problem.constraints().filter(|_| report.failure().is_none())?;
-    let Supply { validated, given_up } = &report.supply;
+    let SupplyStats { validated, given_up } = &report.supply;
     let cases = counted(report.cases, "case");
     if problem.class().is_some() && *validated > 0 && report.cases < FEWEST_USUAL_CASES {
         return Some(format!(
@@ -167,10 +169,10 @@ pub fn on_failure(trial: &Trial, problem: &Problem) -> Vec<String> {
     match (&problem.kind, trial.culprit().map(|run| (&run.behaviour, run.time))) {
         _ if trial.overflow.is_some() => notes.push(ON_OVERFLOW.into()),
         (_, Some((Behaviour::Deadlock, _))) => notes.push(ON_DEADLOCK.into()),
-        (Kind::Interactive(_), Some((Behaviour::Timeout, time))) if time < problem.limits.time => {
+        (ProblemKind::Interactive(_), Some((Behaviour::Timeout, time))) if time < problem.limits.time => {
             notes.push(ON_SLOW_TALK.into())
         }
-        (Kind::Program(NamedFiles { input: Some(name), .. }), _) => {
+        (ProblemKind::Program(NamedFiles { input: Some(name), .. }), _) => {
             notes.push(format!("the input is in {name}, and standard input is empty"))
         }
         _ => {}

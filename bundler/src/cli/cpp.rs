@@ -8,12 +8,12 @@ use super::options::{CppFlags, ProjectFlags};
 use super::output::OutputFlags;
 use super::port::Porter;
 use super::{Status, terminal};
-use crate::cpp::{self, Entry, Stage};
+use crate::cpp::{self, BuildStage, EntryClass};
 use crate::diagnostic::{Result, fault};
 use crate::judge::Judge;
 use crate::platform::paths;
-use crate::port::Shape;
-use crate::problem::{Port, Problem};
+use crate::port::OutputForm;
+use crate::problem::{CppOrigin, Problem};
 use crate::project::{Project, nearest_manifest};
 use crate::rust::Minify;
 use crate::text::wording::grouped;
@@ -51,8 +51,8 @@ pub fn run(args: &Args) -> Result<Status> {
         (None, _) => None,
     };
     let options = || args.cpp.options(args.minify, args.no_check).for_judge(project.as_ref(), &judge);
-    if let (Some(project), Some(problem @ Problem { cpp: Some(Port::Derived), .. })) = (&project, &problem) {
-        return Porter { project, problem, judge: &judge, cpp: &options()?, shape: Shape::Simplified }
+    if let (Some(project), Some(problem @ Problem { cpp: Some(CppOrigin::Derived), .. })) = (&project, &problem) {
+        return Porter { project, problem, judge: &judge, cpp: &options()?, shape: OutputForm::Simplified }
             .deliver(&args.output);
     }
     let file = args.file.as_ref().or(problem.as_ref().and_then(Problem::written_port));
@@ -64,7 +64,7 @@ pub fn run(args: &Args) -> Result<Status> {
     let guessed = if problem.is_none() && judge.takes_class() { guess_class(file, &judge)? } else { None };
     let entry = match &problem {
         Some(problem) => problem.signature().map(diff::entry_of),
-        None => guessed.as_deref().map(|class| Entry { class, method: None }),
+        None => guessed.as_deref().map(|class| EntryClass { class, method: None }),
     };
     let (source, compiler) = (cpp::prepare_submission(file, entry, &options)?, &options.compiler);
     terminal::warn_and_note(&source.warnings, &source.notes);
@@ -73,7 +73,7 @@ pub fn run(args: &Args) -> Result<Status> {
         Some(problem) => {
             (diff::compile_cpp(&source, problem.signature(), compiler, problem.limits)?.warnings, "compiles and links")
         }
-        None => (compiler.build(&source, Stage::Syntax)?.1, "compiles"),
+        None => (compiler.build(&source, BuildStage::Syntax)?.1, "compiles"),
     };
     terminal::warn(&warnings);
     terminal::eprintln(format_args!(

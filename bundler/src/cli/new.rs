@@ -13,7 +13,7 @@ use crate::platform::shell::Shell;
 use crate::problem::Limits;
 use crate::problem::case_files::CASES;
 use crate::problem::signature::Scalar;
-use crate::problem::statement::{self, AnyStatement, Statement, TaskStatement};
+use crate::problem::statement::{self, AnyStatement, ClassStatement, TaskStatement};
 use crate::problem::task::Task;
 use crate::problem::value::Value;
 use crate::scaffold::{self, Languages, ProblemSpec, ScaffoldPlan};
@@ -113,7 +113,7 @@ fn task_as_json(statement: &TaskStatement) -> serde_json::Value {
     })
 }
 
-fn class_as_json(statement: &Statement) -> serde_json::Value {
+fn class_as_json(statement: &ClassStatement) -> serde_json::Value {
     let examples = statement.examples.iter().map(|case| {
         let args: Vec<_> = case.args.iter().map(Value::to_json).collect();
         json!({"args": args, "result": case.expected.as_ref().map(Value::to_json)})
@@ -164,8 +164,8 @@ fn as_text(statement: Option<&AnyStatement>, plan: &ScaffoldPlan, args: &Args) -
     lines.join("\n")
 }
 
-fn what_was_read(statement: &Statement) -> Vec<String> {
-    let Statement { signature, examples, .. } = statement;
+fn what_was_read(statement: &ClassStatement) -> Vec<String> {
+    let ClassStatement { signature, examples, .. } = statement;
     let mut lines = vec![format!("Read {}: {signature}, with {}", signature.class, counted(examples.len(), "example"))];
     for (param, declared) in signature.params.iter().zip(&statement.constraints) {
         // A parameter's first two TOML lines are its name and its type, which the signature has already shown.

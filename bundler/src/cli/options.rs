@@ -10,7 +10,7 @@ use crate::host::toolchain::Edition;
 use crate::judge::Judge;
 use crate::pack::CppOptions;
 use crate::project::{Features, Project, Selection};
-use crate::rust::{self, Licences, Minify, Shaking, Style};
+use crate::rust::{self, BundleStyle, Licences, Minify, Shaking};
 use crate::scaffold::{Languages, Recipe};
 
 #[derive(clap::Args)]
@@ -116,7 +116,7 @@ impl RustFlags {
             _ => Shaking::ByName,
         };
         let licences = if self.full_licences { Licences::Full } else { Licences::Shortest };
-        let style = Style { minify: self.minify, licences };
+        let style = BundleStyle { minify: self.minify, licences };
         rust::Options { style, shaking, skip_check: self.no_check, ..self.dialect.options(judge) }
     }
 }

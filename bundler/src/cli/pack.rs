@@ -11,7 +11,7 @@ use crate::diff::Submissions;
 use crate::judge::Judge;
 use crate::pack::{self, Backup};
 use crate::platform::paths;
-use crate::problem::{Port, Problem};
+use crate::problem::{CppOrigin, Problem};
 use crate::project::Project;
 use crate::scaffold;
 use crate::text::wording::{counted, grouped, listed};
@@ -181,7 +181,7 @@ pub fn files_of<'a>(problem: &Problem, submissions: &'a Submissions) -> Vec<Dist
         text: &source.text,
         dialect: format!("C++{}", compiler.standard),
     });
-    let is_for_cpp = problem.class().is_some() || matches!(problem.cpp, Some(Port::Derived));
+    let is_for_cpp = problem.class().is_some() || matches!(problem.cpp, Some(CppOrigin::Derived));
     let files = if is_for_cpp { [cpp, rust] } else { [rust, cpp] };
     files.into_iter().flatten().collect()
 }

@@ -4,18 +4,18 @@ use super::options::ProjectFlags;
 use super::output::OutputFlags;
 use super::report::{self, ReportContext};
 use super::{Status, advice, progress, terminal};
-use crate::cpp::{self, Expanded, HeaderLayout, Stage};
+use crate::cpp::{self, BuildStage, HeaderLayout, PreparedCpp};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::diff::{self, Builder, HelperCompiler, Report, Verdict, Workload};
 use crate::judge::Judge;
 use crate::pack::{self, CppOptions};
 use crate::platform::paths;
-use crate::port::{self, Overflow, Shape};
+use crate::port::{self, OutputForm, OverflowMode};
 use crate::problem::Problem;
 use crate::problem::case_files::CaseFiles;
 use crate::process;
 use crate::project::Project;
-use crate::rust::{self, Mode};
+use crate::rust::{self, BuildMode};
 use crate::text::wording::{counted, grouped};
 
 #[derive(clap::Args)]
@@ -44,7 +44,7 @@ pub struct Porter<'a> {
     pub problem: &'a Problem,
     pub judge: &'a Judge,
     pub cpp: &'a cpp::Options,
-    pub shape: Shape,
+    pub shape: OutputForm,
 }
 
 pub fn run(args: &Args) -> Result<Status> {
@@ -53,7 +53,7 @@ pub fn run(args: &Args) -> Result<Status> {
     let options =
         CppOptions { include: Vec::new(), standard: None, layout: HeaderLayout::AsWritten, skip_check: args.no_check };
     let cpp = &options.for_judge(Some(&project), &judge)?;
-    let shape = if args.no_simplify { Shape::AsBuilt } else { Shape::Simplified };
+    let shape = if args.no_simplify { OutputForm::Unsimplified } else { OutputForm::Simplified };
     Porter { project: &project, problem: &problem, judge: &judge, cpp, shape }.deliver(&args.output)
 }
 
@@ -66,8 +66,8 @@ impl Porter<'_> {
             "not compiled".to_owned()
         } else {
             let mut report = self.check(&source)?;
-            if report.is_taken_to_wrap && overflow == Overflow::Never {
-                source = self.derive(Overflow::Wraps)?;
+            if report.is_taken_to_wrap && overflow == OverflowMode::Never {
+                source = self.derive(OverflowMode::Wraps)?;
                 report = self.check(&source)?;
             }
             if let Some(trial) = report.failure().filter(|trial| trial.is_cpp_at_fault()) {
@@ -88,18 +88,18 @@ impl Porter<'_> {
         rust::Options { judge: self.judge.clone(), skip_check: self.cpp.skip_check, ..rust::Options::default() }
     }
 
-    fn derive(&self, overflow: Overflow) -> Result<Expanded> {
+    fn derive(&self, overflow: OverflowMode) -> Result<PreparedCpp> {
         let options = port::Options { overflow, shape: self.shape };
         pack::derived(self.project, self.problem, &self.rust_options(), self.cpp, options)
     }
 
     /// Compiles the C++, and runs it beside the Rust on the saved cases. With no case to run, the report is empty.
-    fn check(&self, source: &Expanded) -> Result<Report> {
+    fn check(&self, source: &PreparedCpp) -> Result<Report> {
         let Self { project, problem, cpp, .. } = *self;
         let saved = CaseFiles::of(problem)?;
         let has_cases = !problem.lacks_interactor() && saved.cases().next().is_some();
         let compiled = match problem.signature() {
-            None if !has_cases => cpp.compiler.build(source, Stage::Syntax).map(|(_, warnings)| warnings),
+            None if !has_cases => cpp.compiler.build(source, BuildStage::Syntax).map(|(_, warnings)| warnings),
             signature => {
                 diff::compile_cpp(source, signature, &cpp.compiler, problem.limits).map(|program| program.warnings)
             }
@@ -115,7 +115,7 @@ impl Porter<'_> {
         let rust =
             pack::bundled(project, &rust::Options { judge: judge.clone(), skip_check: true, ..self.rust_options() })?;
         let helpers = HelperCompiler { project, judge: &judge, cpp: &|| Ok(cpp.clone()), skip_check: true };
-        let programs = Builder { problem, helpers, mode: Mode::Judge }.build_pair(&rust, source, &cpp.compiler)?;
+        let programs = Builder { problem, helpers, mode: BuildMode::Judge }.build_pair(&rust, source, &cpp.compiler)?;
         diff::diff(problem, &programs, &saved, Workload::Saved, &progress::Silent)
     }
 

@@ -11,11 +11,11 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::diff::{self, Builder, HelperCompiler, Programs, Report, SANITIZER_SLOWDOWN, Submissions, Trial, Workload};
 use crate::judge::Judge;
 use crate::pack::{self, CppOptions};
-use crate::port::Overflow;
+use crate::port::OverflowMode;
 use crate::problem::Problem;
 use crate::problem::case_files::CaseFiles;
 use crate::project::{Project, member};
-use crate::rust::{self, Assurance, Mode};
+use crate::rust::{self, Assurance, BuildMode};
 use crate::text::wording::grouped;
 use crate::{cpp, process};
 
@@ -42,7 +42,7 @@ pub struct Tester<'a> {
     pub project: &'a Project,
     pub problem: &'a Problem,
     saved: CaseFiles<'a>,
-    mode: Mode,
+    mode: BuildMode,
     rust: rust::Options,
     cpp_flags: CppOptions,
     /// The C++ options, found on first use, because a problem with no C++ needs no C++ compiler.
@@ -54,7 +54,7 @@ impl<'a> Tester<'a> {
         process::catch_interrupts()?;
         let rust = args.rust.options(judge);
         let cpp_flags = args.cpp_flags.options(rust.style.minify, rust.skip_check);
-        let mode = if args.test.sanitize { Mode::Sanitized } else { Mode::Judge };
+        let mode = if args.test.sanitize { BuildMode::Sanitized } else { BuildMode::Judge };
         Ok(Self { project, problem, saved: CaseFiles::of(problem)?, mode, rust, cpp_flags, cpp: OnceLock::new() })
     }
 
@@ -96,7 +96,7 @@ impl<'a> Tester<'a> {
         Ok(Some((report, context)))
     }
 
-    fn build(&self, port: Option<&Path>, overflow: Overflow) -> Result<(Submissions, Result<Programs>)> {
+    fn build(&self, port: Option<&Path>, overflow: OverflowMode) -> Result<(Submissions, Result<Programs>)> {
         let (Self { project, problem, mode, .. }, cpp) = (self, &|| self.cpp());
         let helpers = HelperCompiler { project, judge: &self.rust.judge, cpp, skip_check: self.rust.skip_check };
         Builder { problem, helpers, mode: *mode }
@@ -115,7 +115,7 @@ impl<'a> Tester<'a> {
         pack::check_input_name(problem, &submissions, &self.rust.judge)?;
         let mut programs = programs?;
         if submissions.is_derived && diff::wraps_on_purpose(problem, &programs, &self.saved)? {
-            let (wrapping, rebuilt) = self.build(port, Overflow::Wraps)?;
+            let (wrapping, rebuilt) = self.build(port, OverflowMode::Wraps)?;
             (submissions, programs) = (wrapping, rebuilt?);
         }
         terminal::warn(&programs.warnings);
@@ -130,7 +130,7 @@ impl<'a> Tester<'a> {
         let progress = progress::ProgressDisplay::new(&workload);
         let report = diff::diff(problem, &programs, &self.saved, workload, &progress);
         drop(progress);
-        let shortfalls = programs.limits_not_given();
+        let shortfalls = programs.unapplied_limits();
         let mut report = report.map_err(|error| shortfalls.iter().fold(error, Diagnostic::note))?;
         report.notes.extend(shortfalls);
         let advice = self.advice(&submissions, &report, seed)?;
@@ -176,7 +176,7 @@ impl<'a> Tester<'a> {
         if !self.rust.judge.is_named() {
             notes.extend(advice::on_naming_the_judge(submissions, report, project, problem)?);
         }
-        if let Some(checks) = report.checks.filter(|_| self.mode == Mode::Sanitized) {
+        if let Some(checks) = report.checks.filter(|_| self.mode == BuildMode::Sanitized) {
             notes.push(format!(
                 "under `--sanitize`, the C++ has {SANITIZER_SLOWDOWN} times the time and no limit on memory; it ran under {}",
                 checks.describe()

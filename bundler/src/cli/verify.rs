@@ -6,7 +6,7 @@ use super::options::{DialectFlags, ProjectFlags};
 use super::{Status, terminal};
 use crate::diagnostic::Result;
 use crate::platform::paths;
-use crate::rust::{self, Comparison};
+use crate::rust::{self, FileComparison};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -27,11 +27,11 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<Status> {
     let (project, judge) = args.project.open()?;
     match rust::verify(&project, &args.file, &args.dialect.options(judge))? {
-        Comparison::Same(assurance) => {
+        FileComparison::Same(assurance) => {
             terminal::print(format_args!("{} is {assurance}\n", paths::shown(&args.file)))?;
             Ok(Status::Success)
         }
-        Comparison::Differs(report) => {
+        FileComparison::Differs(report) => {
             terminal::eprintln(report.as_error());
             Ok(Status::WouldFail)
         }

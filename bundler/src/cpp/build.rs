@@ -10,7 +10,7 @@ use regex::Regex;
 use super::compile::{Compiler, CompilerRun, HEADERS, Precompiling, each_after, listing_headers_in};
 use super::preamble::LeadingIncludes;
 use super::precompiled::Precompiled;
-use super::{Expanded, HeaderLayout};
+use super::{HeaderLayout, PreparedCpp};
 use crate::diagnostic::{Diagnostic, Result, fault};
 use crate::files;
 use crate::host::cache::{self, Key, Watched};
@@ -22,7 +22,7 @@ const WARNINGS: &str = "warnings";
 
 /// How far the compiler takes a C++ file.
 #[derive(Clone, Copy, Hash)]
-pub enum Stage<'a> {
+pub enum BuildStage<'a> {
     Syntax,
     Program,
     /// Link a class with the test driver: `call` is appended to the submission, and `main` is a translation unit of its
@@ -43,7 +43,7 @@ struct Shortcuts {
 impl Compiler {
     /// Compiles `source`, or finds it in the cache. Returns the program's path and the warnings. After a syntax check
     /// there is no file at that path.
-    pub fn build(&self, source: &Expanded, stage: Stage<'_>) -> Result<(PathBuf, Vec<Diagnostic>)> {
+    pub fn build(&self, source: &PreparedCpp, stage: BuildStage<'_>) -> Result<(PathBuf, Vec<Diagnostic>)> {
         if self.precompiling == Precompiling::AtOnce {
             // Precompile before the cache lookup, since a cached program may outlive its precompiled header.
             self.shortcuts(source)?;
@@ -60,7 +60,7 @@ impl Compiler {
         Ok((toolchain::program_in(&folder), warnings))
     }
 
-    fn shortcuts(&self, source: &Expanded) -> Result<Shortcuts> {
+    fn shortcuts(&self, source: &PreparedCpp) -> Result<Shortcuts> {
         let search = Vec::from_iter(each_after("-idirafter", &source.provided_folders));
         let precompiled =
             LeadingIncludes::of(&source.text).map(|preamble| Precompiled::of(&preamble.header, &search, self));
@@ -70,7 +70,7 @@ impl Compiler {
     }
 
     /// Compiles `source` into a new cache folder. Returns the files whose change makes that cache entry stale.
-    fn fill(&self, folder: &Path, source: &Expanded, stage: Stage<'_>) -> Result<Watched> {
+    fn fill(&self, folder: &Path, source: &PreparedCpp, stage: BuildStage<'_>) -> Result<Watched> {
         let (started, mut shortcuts) = (SystemTime::now(), self.shortcuts(source)?);
         let mut compiled = self.compile(folder, source, stage, &shortcuts)?;
         if may_be_about_a_shortcut(&compiled) {
@@ -100,20 +100,20 @@ impl Compiler {
     fn compile(
         &self,
         folder: &Path,
-        source: &Expanded,
-        stage: Stage<'_>,
+        source: &PreparedCpp,
+        stage: BuildStage<'_>,
         shortcuts: &Shortcuts,
     ) -> Result<CompilerRun> {
         let syntax_only = OsString::from("-fsyntax-only");
         let mut linking: Vec<OsString> = vec!["-pipe".into(), "-o".into(), toolchain::program_in(folder).into()];
         linking.extend(self.link_flags.iter().map(String::as_str).chain(shortcuts.linker_flag).map(Into::into));
-        if cfg!(windows) && !matches!(stage, Stage::Syntax) {
+        if cfg!(windows) && !matches!(stage, BuildStage::Syntax) {
             linking.push(self.object(include_str!("on_windows.cpp"))?.into());
         }
         let (call, of_stage) = match stage {
-            Stage::Syntax => ("", vec![syntax_only.clone()]),
-            Stage::Program => ("", linking),
-            Stage::Driven { call, main } => (call, [vec![self.object(main)?.into()], linking].concat()),
+            BuildStage::Syntax => ("", vec![syntax_only.clone()]),
+            BuildStage::Program => ("", linking),
+            BuildStage::Driven { call, main } => (call, [vec![self.object(main)?.into()], linking].concat()),
         };
         let mut of_source: Vec<_> = each_after("-idirafter", &source.provided_folders).collect();
         if source.layout == HeaderLayout::Minified {
@@ -135,7 +135,7 @@ impl Compiler {
         if !compiled.stderr.is_empty() {
             let mut traced = run(&source.traced, vec![syntax_only])?;
             // Some warnings need the optimiser, such as that for a loop which runs past the end of an array.
-            if !matches!(stage, Stage::Syntax) && diagnostics_in(&traced) < diagnostics_in(&compiled) {
+            if !matches!(stage, BuildStage::Syntax) && diagnostics_in(&traced) < diagnostics_in(&compiled) {
                 traced = run(&source.traced, vec!["-S".into(), "-o".into(), folder.join("traced.s").into()])?;
             }
             // The second compilation does not link. If it is silent or ends differently, the first one's message came
@@ -180,8 +180,8 @@ fn may_be_about_a_shortcut(compiled: &CompilerRun) -> bool {
     !is_explained || compiled.stderr.contains("precompiled") || compiled.stderr.contains("PCH")
 }
 
-fn advice(stderr: &str, stage: Stage<'_>) -> &'static str {
-    let is_class = matches!(stage, Stage::Driven { .. });
+fn advice(stderr: &str, stage: BuildStage<'_>) -> &'static str {
+    let is_class = matches!(stage, BuildStage::Driven { .. });
     let first_error = stderr.lines().find(|line| line.contains("error")).unwrap_or_default();
     if is_class && (stderr.contains("multiple definition") || stderr.contains("duplicate symbol")) {
         "a class submission has no `main`; put it between `// BEGIN CUT HERE` and `// END CUT HERE` in the main file"

@@ -24,12 +24,12 @@ pub static WORDS_OF_THE_CALL: WordSet = WordSet::new(
 
 /// The class that the judge calls, and the method if it is known.
 #[derive(Clone, Copy)]
-pub struct Entry<'a> {
+pub struct EntryClass<'a> {
     pub class: &'a str,
     pub method: Option<&'a str>,
 }
 
-impl Entry<'_> {
+impl EntryClass<'_> {
     fn is_named(self, name: &str) -> bool {
         name == self.class || Some(name) == self.method
     }
@@ -50,7 +50,7 @@ pub fn class_named_like(file: &Path) -> Result<Option<String>> {
 }
 
 /// Removes `main`, and the functions that only `main` uses. Returns a note for the user if the file had a `main`.
-pub fn remove_main(source: &mut CppSource, entry: Entry<'_>) -> Option<String> {
+pub fn remove_main(source: &mut CppSource, entry: EntryClass<'_>) -> Option<String> {
     let lines = lines::split(&source.text);
     let code = Code::of(&lines);
     let declarations = code.declarations();
@@ -75,7 +75,7 @@ fn only_used_by_main<'d, 't>(
     lines: &[LogicalLine<'t>],
     code: &Code<'t>,
     declarations: &'d [CppDeclaration<'t>],
-    entry: Entry<'_>,
+    entry: EntryClass<'_>,
 ) -> Vec<&'d CppDeclaration<'t>> {
     let mut functions: FxHashMap<&[u8], Vec<&CppDeclaration<'_>>> = FxHashMap::default();
     for function in declarations.iter().filter(|declaration| declaration.is_function_with_body) {
@@ -140,7 +140,7 @@ fn between_directives(mut bytes: Range<usize>, directives: &[Range<usize>]) -> V
 
 /// Returns the macros that a submission may leave defined and that would alter the generated call appended to it, as
 /// `#define int long long` would.
-pub fn macros_in_the_way(text: &[u8], entry: Entry<'_>) -> BTreeSet<String> {
+pub fn macros_in_the_way(text: &[u8], entry: EntryClass<'_>) -> BTreeSet<String> {
     let (mut macros, mut depth) = (BTreeSet::new(), 0usize);
     for line in lines::split(text) {
         let (directive, name) = (line.directive().0, first_word(line.directive().1).0);

@@ -8,7 +8,7 @@ use super::compile::{Compiler, SOURCE_NAME};
 use super::expand::IncludeExpansion;
 use super::lines;
 use super::source::CppSource;
-use crate::diagnostic::{Place, Result};
+use crate::diagnostic::{Result, SourceLocation};
 use crate::host::cache::{self, Key, Watched};
 use crate::process;
 
@@ -19,7 +19,7 @@ const QUOTED_TOKENS: usize = 6;
 pub enum Equivalence {
     Same,
     Differs {
-        place: Option<Place>,
+        place: Option<SourceLocation>,
         original: String,
         expanded: String,
     },
@@ -92,7 +92,7 @@ fn first_difference(main: &CppSource, original: &[u8], expanded: &[u8]) -> Equiv
     let place = original.get(shared).or(original.last()).map(|token| {
         let path = PathBuf::from(String::from_utf8_lossy(token.file).trim_matches('"'));
         let is_main = path.file_name() == Some(Path::new(SOURCE_NAME).as_os_str());
-        if is_main { main.place(token.line.saturating_sub(1)) } else { Place::line(&path, token.line) }
+        if is_main { main.place(token.line.saturating_sub(1)) } else { SourceLocation::line(&path, token.line) }
     });
     Equivalence::Differs { place, original: quote(&original), expanded: quote(&expanded) }
 }

@@ -21,10 +21,10 @@ mod unused;
 
 use std::path::PathBuf;
 
-pub use build::Stage;
+pub use build::BuildStage;
 #[cfg(test)]
 pub use class_file::WORDS_OF_THE_CALL;
-pub use class_file::{Entry, class_named_like};
+pub use class_file::{EntryClass, class_named_like};
 pub use compile::{Compiler, Precompiling, SOURCE_NAME, UbChecks};
 pub use output::HeaderLayout;
 pub use prepare::{prepare, prepare_submission};
@@ -57,7 +57,7 @@ pub struct Options {
 }
 
 /// A C++ file with the user's headers inlined, ready to compile or submit.
-pub struct Expanded {
+pub struct PreparedCpp {
     pub text: Vec<u8>,
     /// The same code with `#line` directives, so that a compiler names the original files.
     traced: Vec<u8>,

@@ -2,18 +2,18 @@
 
 use std::path::Path;
 
-use super::class_file::{self, Entry};
+use super::class_file::{self, EntryClass};
 use super::equivalence::{self, Equivalence};
 use super::expand::{ExpandOptions, Guards, IncludeExpansion, expand};
 use super::output::HeaderLayout;
 use super::source::CppSource;
-use super::{Expanded, Options, portability, unused};
+use super::{Options, PreparedCpp, portability, unused};
 use crate::diagnostic::{Diagnostic, Result, fault};
 use crate::platform::system::System;
 use crate::text::wording::{counted, grouped, listed};
 
 /// Prepares a C++ file that the user wrote, and also warns of code that may not work on the judge's operating system.
-pub fn prepare_submission(file: &Path, entry: Option<Entry<'_>>, options: &Options) -> Result<Expanded> {
+pub fn prepare_submission(file: &Path, entry: Option<EntryClass<'_>>, options: &Options) -> Result<PreparedCpp> {
     let mut source = prepare(file, entry, options)?;
     source.warnings.extend(portability::warnings(&source.text, &source.origins, System::HERE, options.judge.system()));
     Ok(source)
@@ -21,7 +21,7 @@ pub fn prepare_submission(file: &Path, entry: Option<Entry<'_>>, options: &Optio
 
 /// Removes a C++ file's `CUT HERE` blocks and inlines its headers. With an `entry`, the file is a class for the judge
 /// to call, so its `main` is removed too.
-pub fn prepare(file: &Path, entry: Option<Entry<'_>>, options: &Options) -> Result<Expanded> {
+pub fn prepare(file: &Path, entry: Option<EntryClass<'_>>, options: &Options) -> Result<PreparedCpp> {
     let mut main = CppSource::read(file)?;
     let cuts = main.cut_marked_blocks();
     let (mut notes, mut warnings) = (Vec::new(), Vec::from_iter(cuts.warning));
@@ -48,7 +48,7 @@ pub fn prepare(file: &Path, entry: Option<Entry<'_>>, options: &Options) -> Resu
             output.add_directive(&format!("undef {name}"));
         }
     }
-    Ok(Expanded {
+    Ok(PreparedCpp {
         too_large: too_large(&output.text, &main, options),
         text: output.text,
         traced: output.traced,

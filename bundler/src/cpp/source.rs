@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use regex::bytes::Regex;
 
 use super::tokens::{CppTokenKind, tokens};
-use crate::diagnostic::{Diagnostic, Place, Result, fault};
+use crate::diagnostic::{Diagnostic, Result, SourceLocation, fault};
 use crate::files;
 use crate::text::encoding;
 
@@ -46,11 +46,11 @@ impl CppSource {
         self.numbers.get(index).or(self.numbers.last()).copied().unwrap_or(1)
     }
 
-    pub fn place(&self, index: usize) -> Place {
-        Place::line(&self.path, self.number(index))
+    pub fn place(&self, index: usize) -> SourceLocation {
+        SourceLocation::line(&self.path, self.number(index))
     }
 
-    pub fn place_of_byte(&self, offset: usize) -> Place {
+    pub fn place_of_byte(&self, offset: usize) -> SourceLocation {
         self.place(count_lines(&self.text[..offset]))
     }
 

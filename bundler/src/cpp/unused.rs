@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::class_file::Entry;
+use super::class_file::EntryClass;
 use super::declarations::{Code, CppDeclaration};
 use super::lines::{self, LogicalLine};
 use super::tokens::{CppToken, CppTokenKind};
@@ -25,7 +25,7 @@ struct CodeItem<'t> {
 }
 
 /// Returns a warning if `text` has more unused code than the judge's `rule` allows.
-pub fn check(text: &[u8], entry: Entry<'_>, rule: UnusedCode) -> Option<Diagnostic> {
+pub fn check(text: &[u8], entry: EntryClass<'_>, rule: UnusedCode) -> Option<Diagnostic> {
     let lines = lines::split(text);
     let items = items(&lines);
     let class = items.iter().find(|item| item.names.contains(&entry.class.as_bytes()) && !item.members.is_empty())?;
@@ -119,7 +119,7 @@ mod tests {
     /// Returns the names that the warning lists as unused, under a rule that allows no unused code.
     fn unused_in(code: &str) -> String {
         let rule = UnusedCode { characters: 0, percent: 0 };
-        let warning = check(code.as_bytes(), Entry { class: "A", method: Some("f") }, rule);
+        let warning = check(code.as_bytes(), EntryClass { class: "A", method: Some("f") }, rule);
         let text = warning.map(|warning| warning.as_warning()).unwrap_or_default();
         text.split('`').skip(1).step_by(2).collect::<Vec<_>>().join(" ")
     }
@@ -148,7 +148,7 @@ mod tests {
     fn both_limits_have_to_be_passed() {
         let code = b"int spare(int argument) { return argument; } struct A { int f() {} };";
         let is_warned = |characters, percent| {
-            check(code, Entry { class: "A", method: Some("f") }, UnusedCode { characters, percent }).is_some()
+            check(code, EntryClass { class: "A", method: Some("f") }, UnusedCode { characters, percent }).is_some()
         };
         assert_eq!([is_warned(10, 30), is_warned(300, 30), is_warned(10, 90)], [true, false, false]);
     }

@@ -19,13 +19,13 @@ const QUOTED_LINES: usize = 4;
 
 /// A position in a file that the user can open. Lines and columns count from 1.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
-pub struct Place {
+pub struct SourceLocation {
     pub path: PathBuf,
     pub line: usize,
     pub column: Option<usize>,
 }
 
-impl Place {
+impl SourceLocation {
     pub fn line(path: &Path, line: usize) -> Self {
         Self { path: path.to_owned(), line, column: None }
     }
@@ -44,7 +44,7 @@ impl Place {
     }
 }
 
-impl fmt::Display for Place {
+impl fmt::Display for SourceLocation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}:{}", paths::shown(&self.path), self.line)
     }
@@ -56,7 +56,7 @@ pub struct Diagnostic(Box<DiagnosticParts>);
 #[derive(Clone, Debug, Default)]
 struct DiagnosticParts {
     message: String,
-    place: Option<Place>,
+    place: Option<SourceLocation>,
     detail: Option<String>,
     notes: Vec<String>,
     help: Option<String>,
@@ -74,7 +74,7 @@ impl Diagnostic {
     }
 
     /// Sets the diagnostic's source position, unless it has one already: the position that was set first is more exact.
-    pub fn at(mut self, place: impl Into<Option<Place>>) -> Self {
+    pub fn at(mut self, place: impl Into<Option<SourceLocation>>) -> Self {
         self.0.place = self.0.place.take().or(place.into());
         self
     }
@@ -137,7 +137,7 @@ impl Diagnostic {
     }
 }
 
-fn with_source<'a>(group: Group<'a>, place: &Place) -> Group<'a> {
+fn with_source<'a>(group: Group<'a>, place: &SourceLocation) -> Group<'a> {
     let path = paths::shown(&place.path);
     let Some(line) = place.source_line() else {
         return group.element(Origin::path(path).line(place.line));

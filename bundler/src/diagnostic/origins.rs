@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
-use crate::diagnostic::Place;
+use crate::diagnostic::SourceLocation;
 
 /// Matches `NAME:LINE`, `NAME:LINE:COLUMN`, or `NAME, line LINE` as MinGW's and Apple's assertions print it. The name
 /// may follow a scratch folder of the cache, which the C++ compiler adds, or `.\`, which a Windows backtrace adds.
@@ -53,11 +53,11 @@ impl Origins {
 
     /// Returns the source line of the first piece that starts at or after `position` on the same line of the
     /// submission, or else of that line's last piece.
-    pub fn place(&self, position: Position) -> Option<Place> {
+    pub fn place(&self, position: Position) -> Option<SourceLocation> {
         let next = self.pieces.partition_point(|&(start, ..)| start < position);
         let mut near = [Some(next), next.checked_sub(1)].into_iter().filter_map(|index| self.pieces.get(index?));
         let &(_, path, line) = near.find(|((line, _), ..)| *line == position.0)?;
-        Some(Place::line(&self.paths[path], line))
+        Some(SourceLocation::line(&self.paths[path], line))
     }
 
     /// Rewrites each `NAME:LINE` and `NAME:LINE:COLUMN` in a program's output to the user's file and line. `name` is
@@ -74,11 +74,11 @@ impl Origins {
     }
 
     /// Returns, in order, the user's source lines that a program's output refers to: those that `trace` would insert.
-    pub fn places_in(&self, name: &str, output: &str) -> impl Iterator<Item = Place> {
+    pub fn places_in(&self, name: &str, output: &str) -> impl Iterator<Item = SourceLocation> {
         PLACE.captures_iter(output).filter_map(move |found| self.place_of(name, &found))
     }
 
-    fn place_of(&self, name: &str, found: &Captures<'_>) -> Option<Place> {
+    fn place_of(&self, name: &str, found: &Captures<'_>) -> Option<SourceLocation> {
         let number = |group: usize| found.get(group)?.as_str().parse::<u32>().ok();
         let line = number(3).filter(|_| found[2] == *name)?;
         self.place((line, number(4).unwrap_or(0).saturating_sub(1)))

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use crate::problem::Limits;
 use crate::problem::value::Value;
-use crate::process::{Death, Ending, Finished, MAX_OUTPUT_BYTES, Talk};
+use crate::process::{CrashKind, Ending, Finished, MAX_OUTPUT_BYTES, Talk};
 
 /// The extra address space allowed for shared libraries, which no judge counts against the memory limit.
 pub const LIBRARY_ALLOWANCE: u64 = 16 << 20;
@@ -80,8 +80,8 @@ impl Behaviour {
         let says = |signs: &[&str]| signs.iter().any(|sign| stderr.contains(sign));
         let may_be_stack = *peak_memory <= limits.stack_bytes + LIBRARY_ALLOWANCE;
         match (*ending, answer) {
-            (Ending::Killed(death @ Death::BadAccess), _) if may_be_stack => Self::death(death),
-            (Ending::Killed(death @ Death::StackOverflow), _) => Self::death(death),
+            (Ending::Killed(death @ CrashKind::BadAccess), _) if may_be_stack => Self::death(death),
+            (Ending::Killed(death @ CrashKind::StackOverflow), _) => Self::death(death),
             _ if memory.is_some_and(|limit| *peak_memory > limit) => Self::Memory,
             (Ending::TimedOut, _) => Self::Timeout,
             (Ending::Deadlocked, _) => Self::Deadlock,
@@ -100,7 +100,7 @@ impl Behaviour {
         Self::Crash(format!("exited with status {status}"))
     }
 
-    pub fn death(death: Death) -> Self {
+    pub fn death(death: CrashKind) -> Self {
         Self::Crash(format!("killed by {death}"))
     }
 

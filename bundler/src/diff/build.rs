@@ -9,14 +9,14 @@ use super::helper::{HelperCommand, HelperRole};
 use super::overflow::OverflowCheck;
 use super::run::{Runner, Wiring};
 use super::sanitizers::SanitizerCheck;
-use crate::cpp::{Compiler, Expanded, UbChecks};
+use crate::cpp::{Compiler, PreparedCpp, UbChecks};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::platform::linker::Linker;
 use crate::platform::paths;
 use crate::problem::signature::Signature;
-use crate::problem::{Helper, Kind, Limits, NamedFiles, OnOverflow, Problem, Reference};
+use crate::problem::{Helper, Limits, NamedFiles, OnOverflow, Problem, ProblemKind, Reference};
 use crate::process::{self, alongside, in_parallel};
-use crate::rust::{self, Bundle, Mode};
+use crate::rust::{self, BuildMode, Bundle};
 
 /// The reference, which is often a brute force, gets this many times the problem's time and memory limits.
 const REFERENCE_LENIENCE: u32 = 5;
@@ -30,7 +30,7 @@ const HELPER_STACK_BYTES: u64 = 8 << 20;
 /// The files that would be submitted.
 pub struct Submissions {
     pub rust: Option<Bundle>,
-    pub cpp: Option<(Expanded, Compiler)>,
+    pub cpp: Option<(PreparedCpp, Compiler)>,
     /// Whether the C++ is the translation of the Rust.
     pub is_derived: bool,
 }
@@ -40,7 +40,7 @@ pub type Maker<'a, T> = Box<dyn Fn() -> Result<T> + Sync + 'a>;
 /// The functions that produce the Rust submission and the C++ submission.
 pub struct Makers<'a> {
     pub rust: Option<Maker<'a, Bundle>>,
-    pub cpp: Option<Maker<'a, (Expanded, Compiler)>>,
+    pub cpp: Option<Maker<'a, (PreparedCpp, Compiler)>>,
     pub is_derived: bool,
 }
 
@@ -78,7 +78,7 @@ impl Programs {
 
     /// Returns a note for each of the judge's resource limits that could not be applied here, since the judge's verdict
     /// may then differ.
-    pub fn limits_not_given(&self) -> Vec<String> {
+    pub fn unapplied_limits(&self) -> Vec<String> {
         let ceilings = process::ceilings();
         let stack = self.sides.iter().map(|side| side.limits.stack_bytes).max();
         // The largest address space of any submission, or `None` if one of them has no limit.
@@ -115,8 +115,8 @@ enum Build<'a> {
     /// A class problem's Rust with only its own `main`, for Windows, where one build cannot also be the test driver.
     RustMain(&'a Bundle),
     RustChecked(&'a Bundle),
-    Cpp(&'a Expanded, &'a Compiler),
-    CppSanitized(&'a Expanded, &'a Compiler),
+    Cpp(&'a PreparedCpp, &'a Compiler),
+    CppSanitized(&'a PreparedCpp, &'a Compiler),
     Reference(&'a Reference),
 }
 
@@ -125,13 +125,13 @@ pub enum Draft {
     /// The Rust package as Cargo builds it, without bundling. A class problem cannot use this, as it needs a driver.
     RustByCargo,
     Rust(Box<Bundle>),
-    Cpp(Box<(Expanded, Compiler)>),
+    Cpp(Box<(PreparedCpp, Compiler)>),
 }
 
 pub struct Builder<'a> {
     pub problem: &'a Problem,
     pub helpers: HelperCompiler<'a>,
-    pub mode: Mode,
+    pub mode: BuildMode,
 }
 
 impl Builder<'_> {
@@ -178,7 +178,7 @@ impl Builder<'_> {
 
     /// Builds a Rust solution and its C++ translation, with the overflow-checked build, the checker and the interactor
     /// that are needed to compare them.
-    pub fn build_pair(&self, rust: &Bundle, cpp: &Expanded, compiler: &Compiler) -> Result<Programs> {
+    pub fn build_pair(&self, rust: &Bundle, cpp: &PreparedCpp, compiler: &Compiler) -> Result<Programs> {
         let mut jobs = vec![Build::Rust(rust), Build::Cpp(cpp, compiler)];
         jobs.extend((self.problem.on_overflow == OnOverflow::Fail).then_some(Build::RustChecked(rust)));
         jobs.extend(self.arbiters());
@@ -250,10 +250,10 @@ impl Builder<'_> {
         jobs
     }
 
-    fn cpp_jobs<'j>(&self, cpp: Option<&'j (Expanded, Compiler)>, is_derived: bool) -> Vec<Build<'j>> {
+    fn cpp_jobs<'j>(&self, cpp: Option<&'j (PreparedCpp, Compiler)>, is_derived: bool) -> Vec<Build<'j>> {
         let Some((source, compiler)) = cpp else { return Vec::new() };
         let mut jobs = vec![Build::Cpp(source, compiler)];
-        if is_derived && self.mode != Mode::Sanitized && !self.problem.lacks_interactor() {
+        if is_derived && self.mode != BuildMode::Sanitized && !self.problem.lacks_interactor() {
             jobs.push(Build::CppSanitized(source, compiler));
         }
         jobs
@@ -296,7 +296,7 @@ impl Builder<'_> {
     fn compile(&self, job: Build<'_>) -> Result<Executable> {
         let (signature, limits) = (self.problem.signature(), self.limits(job));
         let function = self.problem.class().and_then(|class| class.function.as_ref());
-        let mode = if matches!(job, Build::RustChecked(_)) { Mode::OverflowChecked } else { self.mode };
+        let mode = if matches!(job, Build::RustChecked(_)) { BuildMode::OverflowChecked } else { self.mode };
         match (job, signature.zip(function)) {
             (
                 Build::Rust(bundle) | Build::RustWithMain(bundle) | Build::RustChecked(bundle),
@@ -327,7 +327,7 @@ impl Builder<'_> {
                 executable.reserves_stack = true;
                 Ok(executable)
             }
-            (Build::Cpp(source, compiler), _) if self.mode == Mode::Sanitized => {
+            (Build::Cpp(source, compiler), _) if self.mode == BuildMode::Sanitized => {
                 compile_checked_cpp(source, signature, compiler, limits)
             }
             (Build::CppSanitized(source, compiler), _) => {
@@ -339,23 +339,23 @@ impl Builder<'_> {
                 // `1 << n` would wrap, and give a wrong answer at once.
                 let may_wrap = reference.has_bounds() || self.problem.on_overflow == OnOverflow::Wrap;
                 let solving = signature.map(|signature| (signature, reference.function.as_deref()));
-                let mode = if may_wrap { Mode::Judge } else { Mode::OverflowChecked };
+                let mode = if may_wrap { BuildMode::Judge } else { BuildMode::OverflowChecked };
                 self.helpers
                     .compile(&reference.path, solving, mode, limits)
                     .map_err(|error| error.note(on_reference(reference, signature)))
             }
-            (Build::Helper(_, Helper::File(path)), _) => self.helpers.compile(path, None, Mode::Judge, limits),
+            (Build::Helper(_, Helper::File(path)), _) => self.helpers.compile(path, None, BuildMode::Judge, limits),
             (Build::Helper(_, Helper::Command { words, .. }), _) => Executable::of_words(words),
         }
     }
 
     fn runner(&self, side: Side, executable: Executable, limits: Limits, programs: &Programs) -> Runner {
         let wiring = match &self.problem.kind {
-            Kind::Class(class) => Wiring::Driver(class.signature.returns),
-            Kind::Program(names) => Wiring::Files(names.clone()),
+            ProblemKind::Class(class) => Wiring::Driver(class.signature.returns),
+            ProblemKind::Program(names) => Wiring::Files(names.clone()),
             // Without an interactor the program is compiled but never run, so any wiring will do.
-            Kind::Interactive(None) => Wiring::Files(NamedFiles::default()),
-            Kind::Interactive(Some(_)) => {
+            ProblemKind::Interactive(None) => Wiring::Files(NamedFiles::default()),
+            ProblemKind::Interactive(Some(_)) => {
                 Wiring::Interactor(programs.helper(HelperRole::Interactor).expect("helpers are added first").clone())
             }
         };

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use super::driver::{self, Start};
-use crate::cpp::{self, Compiler, Entry, Expanded, Stage, UbChecks};
+use crate::cpp::{self, BuildStage, Compiler, EntryClass, PreparedCpp, UbChecks};
 use crate::diagnostic::origins::Origins;
 use crate::diagnostic::{Diagnostic, Result, fault};
 use crate::files;
@@ -15,7 +15,7 @@ use crate::problem::Limits;
 use crate::problem::signature::Signature;
 use crate::process;
 use crate::project::Project;
-use crate::rust::{self, Bundle, LoneRustc, Mode, Purpose, Shaking};
+use crate::rust::{self, BuildMode, Bundle, LoneRustc, Purpose, Shaking};
 use crate::text::WordSet;
 
 /// The extensions of the files that Windows can run directly. Windows ignores a `#!` line.
@@ -62,7 +62,7 @@ impl Executable {
     /// other program.
     pub fn with_backtrace(&self, opt_level: u8) -> Result<Option<Self>> {
         let Some((rustc, text)) = &self.recipe else { return Ok(None) };
-        let mode = Mode::OverflowTraced { opt_level };
+        let mode = BuildMode::OverflowTraced { opt_level };
         let program = rustc.build(text, mode, "cannot build with line tables", &Origins::default())?;
         Ok(Some(Self { words: vec![program.into()], variables: vec![("RUST_BACKTRACE", "1")], ..self.clone() }))
     }
@@ -82,13 +82,13 @@ impl Executable {
 /// Compiles a C++ file as the judge would. With a `signature`, the file is a class, and is linked with a driver that
 /// calls it.
 pub fn compile_cpp(
-    source: &Expanded,
+    source: &PreparedCpp,
     signature: Option<&Signature>,
     compiler: &Compiler,
     limits: Limits,
 ) -> Result<Executable> {
     let call = signature.map(driver::cpp_call);
-    let stage = call.as_deref().map_or(Stage::Program, |call| Stage::Driven { call, main: driver::CPP_MAIN });
+    let stage = call.as_deref().map_or(BuildStage::Program, |call| BuildStage::Driven { call, main: driver::CPP_MAIN });
     let reserves_stack = memchr::memmem::find(&source.text, b"makecontext").is_some();
     // Translated C++ allocates its own large stack only on Linux. On other systems the linker has to provide it.
     let stack_bytes = if reserves_stack { limits.stack_bytes.max(limits.memory_bytes) } else { limits.stack_bytes };
@@ -99,7 +99,7 @@ pub fn compile_cpp(
 
 /// Compiles a C++ file with the sanitizers, or with trapping checks if the compiler cannot build with the sanitizers.
 pub fn compile_checked_cpp(
-    source: &Expanded,
+    source: &PreparedCpp,
     signature: Option<&Signature>,
     compiler: &Compiler,
     limits: Limits,
@@ -116,8 +116,8 @@ pub fn compile_checked_cpp(
     }
 }
 
-pub fn entry_of(signature: &Signature) -> Entry<'_> {
-    Entry { class: &signature.class, method: Some(&signature.method) }
+pub fn entry_of(signature: &Signature) -> EntryClass<'_> {
+    EntryClass { class: &signature.class, method: Some(&signature.method) }
 }
 
 /// A single file of Rust source, with the rustc command that is set up to compile it.
@@ -138,7 +138,7 @@ impl<'a> RustText<'a> {
     pub fn compile(
         &self,
         call: Option<(&Signature, &str, Start)>,
-        mode: Mode,
+        mode: BuildMode,
         limits: Limits,
         failure: &str,
     ) -> Result<Executable> {
@@ -155,7 +155,7 @@ impl<'a> RustText<'a> {
         }
         let executable = Executable::compiled(rustc.build(&text, mode, failure, &origins)?, rust::SOURCE_NAME, origins);
         let reserves_stack = text.contains("stack_size");
-        let recipe = (mode == Mode::OverflowChecked).then_some((rustc, text));
+        let recipe = (mode == BuildMode::OverflowChecked).then_some((rustc, text));
         Ok(Executable { reserves_stack, recipe, ..executable })
     }
 }
@@ -175,14 +175,14 @@ pub struct HelperCompiler<'a> {
 }
 
 impl HelperCompiler<'_> {
-    pub fn compile(&self, path: &Path, solving: Solving<'_>, mode: Mode, limits: Limits) -> Result<Executable> {
+    pub fn compile(&self, path: &Path, solving: Solving<'_>, mode: BuildMode, limits: Limits) -> Result<Executable> {
         let signature = solving.map(|(signature, _)| signature);
         match path.extension().and_then(|extension| extension.to_str()) {
             Some("rs") => self.rust_file(path, solving, mode, limits),
             Some("cpp" | "cc" | "cxx") => {
                 let options = (self.cpp)()?;
                 let source = cpp::prepare(path, signature.map(entry_of), &options)?;
-                let is_checked = mode == Mode::OverflowChecked;
+                let is_checked = mode == BuildMode::OverflowChecked;
                 let compiler = if is_checked { options.compiler.trapping_overflow() } else { options.compiler };
                 compile_cpp(&source, signature, &compiler, limits)
             }
@@ -206,7 +206,7 @@ impl HelperCompiler<'_> {
 
     /// Compiles a helper that is written in Rust. If the file is one of the package's Cargo targets, it is bundled as
     /// that target, with its modules and any dev-dependencies.
-    fn rust_file(&self, path: &Path, solving: Solving<'_>, mode: Mode, limits: Limits) -> Result<Executable> {
+    fn rust_file(&self, path: &Path, solving: Solving<'_>, mode: BuildMode, limits: Limits) -> Result<Executable> {
         let (project, judge) = (self.project, self.judge.for_rust_helpers());
         let call = solving.map(|(signature, named)| {
             (signature, named.map_or_else(|| format!("r#{}", signature.rust_function()), str::to_owned))

@@ -14,7 +14,7 @@ use crate::host::cache;
 use crate::problem::literal;
 use crate::problem::signature::Signature;
 use crate::problem::value::{self, Value};
-use crate::process::{self, Confinement, Death, Ending, Finished};
+use crate::process::{self, Confinement, CrashKind, Ending, Finished};
 
 const TIME_LIMIT: Duration = Duration::from_secs(30);
 
@@ -140,7 +140,7 @@ impl HelperCommand {
         match finished.ending {
             Ending::Exit(status) if ACCEPTED.contains(&status) => Ok(None),
             // Many validators reject an input with a failed `assert`, so an abort counts as a rejection.
-            Ending::Exit(_) | Ending::Killed(Death::Abort) => Ok(Some(message_of(&finished))),
+            Ending::Exit(_) | Ending::Killed(CrashKind::Abort) => Ok(Some(message_of(&finished))),
             _ => Err(self.failure(&finished)),
         }
     }

@@ -34,10 +34,10 @@ pub use inputs::Input;
 #[cfg(test)]
 pub use inputs::{LimitCases, tests::legal_share_of_draws};
 pub use minimise::Reduction;
-pub use overflow::Overflow;
+pub use overflow::OverflowPanic;
 pub use report::{Covered, Report, SavedResult};
 pub use run::SANITIZER_SLOWDOWN;
-pub use supply::Supply;
+pub use supply::SupplyStats;
 pub use verdict::{Trial, Verdict};
 
 use crate::diagnostic::Result;
@@ -136,7 +136,7 @@ fn conclude(report: &mut Report, referee: Referee<'_>, saved: &SavedCases<'_>) -
         trial.overflow = Some(check.locate(overflow, &trial.input, trial.expected.as_ref())?);
     }
     match (report.failure(), oracle) {
-        (Some(trial), Some(oracle)) if trial.rests_on_reference() && report.is_failure_made_up() => {
+        (Some(trial), Some(oracle)) if trial.rests_on_reference() && report.is_failure_generated() => {
             saved.refuse_wrong_reference()?;
             report.notes.extend(oracle.doubt_about(&trial.input));
         }

@@ -15,7 +15,7 @@ use crate::diagnostic::{Result, fault};
 use crate::platform::paths;
 use crate::problem::value::Value;
 use crate::problem::{Problem, Reference};
-use crate::process::Death;
+use crate::process::CrashKind;
 use crate::text::wording::counted;
 
 /// The reference's time limit starts as the whole search's time, and halves after each timeout, at most this many
@@ -201,7 +201,7 @@ impl<'a> Oracle<'a> {
             let lines = run.stderr.lines().filter(|line| !line.trim().is_empty() && !line.contains("RUST_BACKTRACE"));
             let mut last_lines: Vec<String> = lines.rev().take(2).map(|line| format!("\n  | {line}")).collect();
             last_lines.reverse();
-            let has_trapped = run.behaviour == Behaviour::death(Death::BadInstruction);
+            let has_trapped = run.behaviour == Behaviour::death(CrashKind::BadInstruction);
             let how = if has_trapped { "a trap, as for an overflow".into() } else { run.behaviour.describe() };
             let inputs = counted(history.crashes, "input");
             let mut note = format!("{name} gave no answer to {inputs}; on the first: {how}{}", last_lines.concat());

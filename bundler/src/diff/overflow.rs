@@ -12,7 +12,7 @@ use super::behaviour::{Behaviour, Run};
 use super::inputs::Input;
 use super::run::Runner;
 use crate::diagnostic::origins::Origins;
-use crate::diagnostic::{Place, Result};
+use crate::diagnostic::{Result, SourceLocation};
 use crate::problem::value::Value;
 use crate::rust::{self, Bundle};
 
@@ -33,14 +33,14 @@ static MESSAGE: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 #[derive(Clone)]
-pub struct Overflow {
+pub struct OverflowPanic {
     /// The message of the overflow panic.
     pub message: String,
     /// The innermost line of the user's own code that was running when the overflow occurred.
-    pub place: Option<Place>,
+    pub place: Option<SourceLocation>,
 }
 
-impl Overflow {
+impl OverflowPanic {
     /// Whether this overflow is real, given the run of the build without checks. If a panic hook hid the message, the
     /// panic counts as an overflow only if the `unchecked` run did not panic too.
     pub fn is_confirmed_by(&self, unchecked: &Run) -> bool {
@@ -52,7 +52,7 @@ impl Overflow {
 struct OverflowCheckState {
     timeouts: usize,
     /// The saved case which shows that the program wraps on purpose, and the overflow that occurred on it.
-    excuse: Option<(Place, Overflow)>,
+    excuse: Option<(SourceLocation, OverflowPanic)>,
 }
 
 pub struct OverflowCheck {
@@ -87,13 +87,13 @@ impl OverflowCheck {
     }
 
     /// Turns overflow checking off, because the program overflows on this saved case and still answers it correctly.
-    pub fn excuse(&self, case: Place, overflow: Overflow) {
+    pub fn excuse(&self, case: SourceLocation, overflow: OverflowPanic) {
         self.state().excuse = Some((case, overflow));
     }
 
     /// Runs the overflow-checked build on `input`, and returns the overflow if there is one. Its other failures are
     /// ignored, since the judge will not run this build. `expected` is passed to the interactor.
-    pub fn run(&self, input: &Input, expected: Option<&Value>) -> Result<Option<Overflow>> {
+    pub fn run(&self, input: &Input, expected: Option<&Value>) -> Result<Option<OverflowPanic>> {
         let run = self.runner.fresh(input, expected, self.runner.limits.time)?;
         let overflow = self.overflow_in(&run);
         if overflow.is_none() && run.behaviour == Behaviour::Timeout {
@@ -111,7 +111,12 @@ impl OverflowCheck {
     /// Finds the user's line that caused an overflow. `sum`, `pow` and a crate's functions panic at their own lines, so
     /// the caller's line is read from a backtrace. That takes another build, and is done only for the failure that is
     /// reported.
-    pub fn locate(&self, mut overflow: Overflow, input: &Input, expected: Option<&Value>) -> Result<Overflow> {
+    pub fn locate(
+        &self,
+        mut overflow: OverflowPanic,
+        input: &Input,
+        expected: Option<&Value>,
+    ) -> Result<OverflowPanic> {
         // Try an unoptimised build first, since the optimiser may merge two panics into one that has no line. Then try
         // an optimised one, in case the first was too slow.
         for opt_level in [0, 3] {
@@ -125,18 +130,19 @@ impl OverflowCheck {
         Ok(overflow)
     }
 
-    fn overflow_in(&self, Run { stderr, behaviour, .. }: &Run) -> Option<Overflow> {
+    fn overflow_in(&self, Run { stderr, behaviour, .. }: &Run) -> Option<OverflowPanic> {
         let Some(message) = message_in(stderr) else {
             let is_hidden = *behaviour == Behaviour::exit(PANIC_STATUS);
-            return is_hidden.then(|| Overflow { message: HIDDEN_PANIC.into(), place: None });
+            return is_hidden.then(|| OverflowPanic { message: HIDDEN_PANIC.into(), place: None });
         };
         // Skip the output before the panic, which may name source lines too, as `dbg!` does.
         let start = stderr[..message.start()].rfind("panicked at").unwrap_or(message.start());
         // Stop before a second panic, as when `main` unwraps the result of the thread that overflowed.
         let end = stderr[message.end()..].find("panicked at").map_or(stderr.len(), |at| message.end() + at);
-        let is_own = |place: &Place| !self.third_party_folders.iter().any(|folder| place.path.starts_with(folder));
+        let is_own =
+            |place: &SourceLocation| !self.third_party_folders.iter().any(|folder| place.path.starts_with(folder));
         let place = self.origins.places_in(rust::SOURCE_NAME, &stderr[start..end]).find(is_own);
-        Some(Overflow { message: message.as_str().to_owned(), place })
+        Some(OverflowPanic { message: message.as_str().to_owned(), place })
     }
 
     /// Returns a note that overflow checking was turned off, if a saved case showed that the program wraps on purpose.

@@ -5,10 +5,10 @@ use std::time::Duration;
 use super::behaviour::{Run, Side};
 use super::compare::ResourceUsage;
 use super::minimise::Reduction;
-use super::supply::Supply;
+use super::supply::SupplyStats;
 use super::verdict::{Trial, Verdict};
 use crate::cpp::UbChecks;
-use crate::diagnostic::Place;
+use crate::diagnostic::SourceLocation;
 
 /// One kind of input, and how many cases of it were run.
 pub struct Covered {
@@ -19,7 +19,7 @@ pub struct Covered {
 
 /// The result of one saved test case.
 pub struct SavedResult {
-    pub place: Place,
+    pub place: SourceLocation,
     pub verdict: Verdict,
     /// The programs that are known to be at fault.
     pub culprits: Vec<Side>,
@@ -30,7 +30,7 @@ pub struct SavedResult {
 }
 
 impl SavedResult {
-    pub(super) fn of(trial: &Trial, place: Place) -> Self {
+    pub(super) fn of(trial: &Trial, place: SourceLocation) -> Self {
         let is_blamed = |run: &&Run| match trial.culprit() {
             Some(culprit) => culprit.side == run.side || trial.is_fault_shared(),
             None => false,
@@ -73,14 +73,14 @@ pub struct Report {
     pub is_taken_to_wrap: bool,
     pub usage: Vec<(Side, ResourceUsage)>,
     pub elapsed: Duration,
-    pub supply: Supply,
+    pub supply: SupplyStats,
     pub notes: Vec<String>,
 }
 
 impl Report {
     /// Whether there is a failure, and it came from a generated input. A failure that was shrunk from a saved case does
     /// not count, since that case is known to be legal.
-    pub fn is_failure_made_up(&self) -> bool {
+    pub fn is_failure_generated(&self) -> bool {
         let has_failed_as_saved = self.saved.iter().any(|case| case.verdict != Verdict::Agree);
         self.failure().is_some() && !has_failed_as_saved
     }

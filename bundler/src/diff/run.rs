@@ -16,7 +16,9 @@ use crate::host::cache;
 use crate::problem::signature::Type;
 use crate::problem::value::Value;
 use crate::problem::{Limits, NamedFiles};
-use crate::process::{self, Confinement, Conversation, Death, Ending, Finished, MAX_OUTPUT_BYTES, Printing, Speaker};
+use crate::process::{
+    self, Confinement, Conversation, CrashKind, Ending, Finished, MAX_OUTPUT_BYTES, Printing, Speaker,
+};
 use crate::text::wording::grouped;
 
 /// The extra address space for a program that reserves a large stack, and for a rerun that tests whether a crash was a
@@ -244,7 +246,7 @@ impl Runner {
     fn classify(&self, finished: Finished, answer: Option<Value>) -> Run {
         let memory_limit = self.executable.checks.is_none().then_some(self.limits.memory_bytes);
         let is_trapped = self.executable.checks == Some(UbChecks::Traps)
-            && matches!(finished.ending, Ending::Killed(Death::BadInstruction | Death::Breakpoint));
+            && matches!(finished.ending, Ending::Killed(CrashKind::BadInstruction | CrashKind::Breakpoint));
         Run {
             side: self.side,
             behaviour: if is_trapped {

@@ -273,8 +273,8 @@ impl<'a> InputSearch<'a> {
         drop(supply);
         let has_stopped = failure.is_some() || quota.is_met(self.comparer.total - start);
         let is_cut_short = has_stopped && cases.has_more();
-        if !cases.held_down().is_empty() {
-            let names = listed(cases.held_down().iter().map(|&size| &constraints.names[size]));
+        if !cases.capped_sizes().is_empty() {
+            let names = listed(cases.capped_sizes().iter().map(|&size| &constraints.names[size]));
             self.comparer.notes.push(format!(
                 "the largest inputs may not have been tried: {names} had to stay low, since an input would be too \
                 large to make or to check; a `generator` can supply them"

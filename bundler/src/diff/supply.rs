@@ -23,7 +23,7 @@ const MAX_VALIDATOR_MISSES: usize = 200;
 
 /// Statistics on what slowed the generation of inputs.
 #[derive(Default)]
-pub struct Supply {
+pub struct SupplyStats {
     /// How many candidates the validator was run on.
     pub validated: usize,
     /// The names of the kinds of input in which nearly every candidate was illegal.
@@ -33,7 +33,7 @@ pub struct Supply {
 /// Counts the legal and the illegal candidates that the tool has generated.
 #[derive(Default)]
 pub struct CandidateTally {
-    pub supply: Supply,
+    pub supply: SupplyStats,
     /// The validator's message for the last candidate that it rejected.
     pub last_validator_error: String,
     /// The number of legal candidates in the current kind of input.

@@ -7,9 +7,9 @@ use super::build::Programs;
 use super::helper::{HelperRole, HelperRuling, as_text};
 use super::inputs::Input;
 use super::oracle::{Oracle, ReferenceUse};
-use super::overflow::{Overflow, OverflowCheck};
+use super::overflow::{OverflowCheck, OverflowPanic};
 use super::run::Runner;
-use crate::diagnostic::{Place, Result};
+use crate::diagnostic::{Result, SourceLocation};
 use crate::problem::signature::{Scalar, Signature};
 use crate::problem::value::{self, Value};
 use crate::problem::{Problem, literal};
@@ -43,14 +43,14 @@ pub struct Trial {
     pub expected: Option<Value>,
     /// The location of the saved case that supplied the expected answer. If `None`, any expected answer is the
     /// reference's.
-    pub saved_at: Option<Place>,
+    pub saved_at: Option<SourceLocation>,
     /// One run for each submission, followed by any failing run of the sanitized C++ or of the Rust's own `main`.
     pub runs: Vec<Run>,
     pub fault: Option<Fault>,
     /// The message with which the checker rejected an answer.
     pub complaint: Option<String>,
     /// The overflow that the Rust's build with overflow checks found on this case.
-    pub overflow: Option<Overflow>,
+    pub overflow: Option<OverflowPanic>,
 }
 
 impl Trial {

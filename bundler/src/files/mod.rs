@@ -6,7 +6,7 @@ use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use crate::diagnostic::{Diagnostic, Place, Result, fault};
+use crate::diagnostic::{Diagnostic, Result, SourceLocation, fault};
 use crate::platform::paths::{self, shown};
 use crate::text::encoding;
 
@@ -38,7 +38,7 @@ pub fn to_text(bytes: &[u8], name: &str) -> Result<String> {
 /// Parses `text`, the content of the TOML file `path`. An error points at its line in that file.
 pub fn parse_toml<T: serde::de::DeserializeOwned>(path: &Path, text: &str) -> Result<T> {
     toml::from_str(text).map_err(|error| {
-        Diagnostic::new(error.message()).at(error.span().map(|at| Place::offset(path, text, at.start)))
+        Diagnostic::new(error.message()).at(error.span().map(|at| SourceLocation::offset(path, text, at.start)))
     })
 }
 
@@ -46,7 +46,7 @@ pub fn parse_toml<T: serde::de::DeserializeOwned>(path: &Path, text: &str) -> Re
 pub fn read_document(path: &Path) -> Result<toml_edit::DocumentMut> {
     let text = read_text(path)?;
     text.parse().map_err(|error: toml_edit::TomlError| {
-        Diagnostic::new(error.message()).at(error.span().map(|at| Place::offset(path, &text, at.start)))
+        Diagnostic::new(error.message()).at(error.span().map(|at| SourceLocation::offset(path, &text, at.start)))
     })
 }
 

@@ -13,7 +13,7 @@ use serde::Deserialize;
 use crate::diagnostic::{Result, fault};
 use crate::host::toolchain::Edition;
 use crate::platform::system::System;
-use crate::problem::comparison::Reading;
+use crate::problem::comparison::CompareMode;
 use crate::text::wording::{grouped, listed};
 
 /// The Rust target that most judges run, which is assumed for a judge whose profile names none.
@@ -49,7 +49,7 @@ pub struct Judge {
     /// The judge's stack limit in MB, if it does not equal the problem's memory limit.
     stack_limit: Option<NonZeroU32>,
     /// How the judge compares output with the expected answer, unless the problem says otherwise.
-    pub compare: Option<Reading>,
+    pub compare: Option<CompareMode>,
     /// The most elements that a string or a vector returned by a solution class may have.
     pub return_length: Option<usize>,
     pub unused_code: Option<UnusedCode>,

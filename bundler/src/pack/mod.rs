@@ -10,14 +10,14 @@ pub use dist::Backup;
 pub use named_files::check_input_name;
 pub use submit::Submitter;
 
-use crate::cpp::{self, Compiler, Expanded, HeaderLayout};
+use crate::cpp::{self, Compiler, HeaderLayout, PreparedCpp};
 use crate::diagnostic::{Result, fault};
 use crate::diff::{self, Draft, Maker, Makers, Submissions};
 use crate::files::journal;
 use crate::judge::Judge;
 use crate::platform::paths;
-use crate::port::{self, Overflow, Shape};
-use crate::problem::{OnOverflow, Port, Problem};
+use crate::port::{self, OutputForm, OverflowMode};
+use crate::problem::{CppOrigin, OnOverflow, Problem};
 use crate::project::Project;
 use crate::rust;
 
@@ -51,8 +51,8 @@ impl CppOptions {
 }
 
 /// Returns whether the problem's metadata declares that integer overflow wraps, or that it never happens.
-pub fn declared_overflow(problem: &Problem) -> Overflow {
-    if problem.on_overflow == OnOverflow::Wrap { Overflow::Wraps } else { Overflow::Never }
+pub fn declared_overflow(problem: &Problem) -> OverflowMode {
+    if problem.on_overflow == OnOverflow::Wrap { OverflowMode::Wraps } else { OverflowMode::Never }
 }
 
 /// Returns the closures that produce the problem's Rust and C++ submissions. `port` overrides the problem's C++ file.
@@ -61,20 +61,21 @@ pub fn makers<'a>(
     project: &'a Project,
     problem: &'a Problem,
     port: Option<&Path>,
-    overflow: Overflow,
+    overflow: OverflowMode,
     rust: &'a rust::Options,
     cpp: &'a (dyn Fn() -> Result<cpp::Options> + Sync),
 ) -> Result<Makers<'a>> {
-    let port = port.map(|file| Port::Written(file.into())).or(problem.cpp.clone());
+    let port = port.map(|file| CppOrigin::Written(file.into())).or(problem.cpp.clone());
     let has_rust = has_rust(project, problem);
     if !has_rust && port.is_none() {
         return Err(
             fault!("this problem has no solution to run").help("set `function` or `cpp` in [package.metadata.arena]")
         );
     }
-    let is_derived = matches!(port, Some(Port::Derived));
-    let of_cpp =
-        |port: Port| -> Maker<'a, _> { Box::new(move || prepared(project, problem, &port, overflow, rust, cpp()?)) };
+    let is_derived = matches!(port, Some(CppOrigin::Derived));
+    let of_cpp = |port: CppOrigin| -> Maker<'a, _> {
+        Box::new(move || prepared(project, problem, &port, overflow, rust, cpp()?))
+    };
     let of_rust: Maker<'a, _> = Box::new(|| bundled(project, rust));
     Ok(Makers { cpp: port.map(of_cpp), is_derived, rust: has_rust.then_some(of_rust) })
 }
@@ -115,15 +116,15 @@ pub fn bundled(project: &Project, options: &rust::Options) -> Result<rust::Bundl
 fn prepared(
     project: &Project,
     problem: &Problem,
-    port: &Port,
-    overflow: Overflow,
+    port: &CppOrigin,
+    overflow: OverflowMode,
     rust: &rust::Options,
     options: cpp::Options,
-) -> Result<(Expanded, Compiler)> {
+) -> Result<(PreparedCpp, Compiler)> {
     let source = match port {
-        Port::Written(file) => cpp::prepare_submission(file, problem.signature().map(diff::entry_of), &options)?,
-        Port::Derived => {
-            derived(project, problem, rust, &options, port::Options { overflow, shape: Shape::Simplified })?
+        CppOrigin::Written(file) => cpp::prepare_submission(file, problem.signature().map(diff::entry_of), &options)?,
+        CppOrigin::Derived => {
+            derived(project, problem, rust, &options, port::Options { overflow, shape: OutputForm::Simplified })?
         }
     };
     Ok((source, options.compiler))
@@ -136,7 +137,7 @@ pub fn derived(
     rust: &rust::Options,
     cpp: &cpp::Options,
     options: port::Options,
-) -> Result<Expanded> {
+) -> Result<PreparedCpp> {
     cpp.judge.require_64_bits(cpp.compiler.standard)?;
     let class = problem.class();
     let derived = port::derive(project, class, &problem.name, rust, options)?;

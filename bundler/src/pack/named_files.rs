@@ -4,12 +4,12 @@ use crate::diagnostic::{Result, fault};
 use crate::diff::Submissions;
 use crate::judge::Judge;
 use crate::platform::system::System;
-use crate::problem::{Kind, NamedFiles, Problem};
+use crate::problem::{NamedFiles, Problem, ProblemKind};
 
 /// Fails if a submission spells the input file's name in the wrong case. Windows and macOS open `input.txt` for
 /// `"INPUT.TXT"`, so no test run there would show that the judge's Linux does not.
 pub fn check_input_name(problem: &Problem, submissions: &Submissions, judge: &Judge) -> Result<()> {
-    let Kind::Program(NamedFiles { input: Some(name), .. }) = &problem.kind else { return Ok(()) };
+    let ProblemKind::Program(NamedFiles { input: Some(name), .. }) = &problem.kind else { return Ok(()) };
     if System::HERE == System::Linux || judge.system() != System::Linux {
         return Ok(());
     }

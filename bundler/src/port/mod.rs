@@ -43,18 +43,18 @@ use crate::project::Project;
 use crate::rust::{self, Bundle, Purpose};
 pub use desugar::SCANNER;
 use desugar::{Desugared, Scanner};
-pub use ir::Overflow;
+pub use ir::OverflowMode;
 use probe::{Facts, ProbeRoot};
 use refusal::{Flattened, Refusal};
 use translate::FileHeader;
-pub use translate::Shape;
+pub use translate::OutputForm;
 
 const NOTICE: &str = "Derived from Rust by cargo-arena.";
 
 #[derive(Clone, Copy, Hash)]
 pub struct Options {
-    pub overflow: Overflow,
-    pub shape: Shape,
+    pub overflow: OverflowMode,
+    pub shape: OutputForm,
 }
 
 pub struct DerivedCpp {
@@ -112,7 +112,7 @@ pub fn derive(
             Err(PortFailure::Other(error)) => return Err(error),
             Err(PortFailure::Refused(refusal)) => refusal,
         };
-        let lacking = refusal.unmodelled.and_then(library::Crate::named).map(|krate| krate.base);
+        let lacking = refusal.unmodelled.and_then(library::ModelledCrate::named).map(|krate| krate.base);
         let (next, flattened) = (lacking.filter(|base| !unmodelled.contains(base)), flattened(&bundle));
         // A refusal is not worth reporting if the user cannot act on it: when it concerns our model of the input
         // scanner, or code that none of the user's calls leads to.
@@ -199,7 +199,7 @@ fn derive_text(
         lines.extend(program.header.iter().filter(|line| !notices.contains(&line.trim()) || line.is_empty()).cloned());
     }
     let header = FileHeader { lines, notices: &bundle.notices };
-    let source = build::Source {
+    let source = build::BuildInput {
         program: &program,
         facts: &facts,
         root,

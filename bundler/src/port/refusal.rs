@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use crate::diagnostic::origins::Origins;
-use crate::diagnostic::{Diagnostic, Place, fault};
+use crate::diagnostic::{Diagnostic, SourceLocation, fault};
 use crate::platform::paths::with_slashes;
 
 #[derive(Clone, Debug)]
@@ -47,7 +47,7 @@ impl Refusal {
     }
 
     /// Returns the innermost location of the refusal that lies in the user's own files, not in a published crate.
-    pub fn users_place(&self, flattened: &Flattened<'_>) -> Option<Place> {
+    pub fn users_place(&self, flattened: &Flattened<'_>) -> Option<SourceLocation> {
         let mut places = self.trail.iter().filter_map(|&offset| flattened.place(offset));
         places.find(|place| flattened.crate_folder(place).is_none())
     }
@@ -83,7 +83,7 @@ impl Refusal {
 }
 
 impl Flattened<'_> {
-    fn place(&self, offset: usize) -> Option<Place> {
+    fn place(&self, offset: usize) -> Option<SourceLocation> {
         let before = self.text.get(..offset)?;
         let (line, column) = (before.matches('\n').count() as u32 + 1, before.rsplit('\n').next()?.chars().count());
         // A line that only opens a bracket has no entry in the source map, so the next few lines are tried too.
@@ -91,7 +91,7 @@ impl Flattened<'_> {
         self.origins.place((line, column as u32)).or_else(next_lines)
     }
 
-    fn crate_folder(&self, place: &Place) -> Option<&PathBuf> {
+    fn crate_folder(&self, place: &SourceLocation) -> Option<&PathBuf> {
         self.third_party_folders.iter().find(|folder| place.path.starts_with(folder))
     }
 

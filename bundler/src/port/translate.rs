@@ -1,17 +1,17 @@
 //! Runs the steps from the Rust syntax tree to the C++ text: build the IR, check it, simplify it and emit it.
 
 use super::analyse::{self, Calls, Census, UpperBounds};
-use super::build::{self, Assumptions, Failure, Source};
-use super::ir::{Alphabet, Op, Program, validate, walk_exprs};
+use super::build::{self, Assumptions, BuildFailure, BuildInput};
+use super::ir::{CharacterRange, Op, Program, validate, walk_exprs};
 use super::refusal::Refusal;
 use super::ty::{Ty, U8};
 use super::{emit, simplify};
 
 #[derive(Clone, Copy, PartialEq, Hash)]
-pub enum Shape {
+pub enum OutputForm {
     Simplified,
     /// The IR is emitted without simplification. The C++ is long, but fewer passes could have introduced a bug.
-    AsBuilt,
+    Unsimplified,
 }
 
 /// The comments to print at the top of the C++ file.
@@ -23,13 +23,13 @@ pub struct FileHeader<'h> {
 
 /// Translates the program to C++ text. Translation starts from the simplest whole-program assumptions, such as that all
 /// text is ASCII, and restarts whenever the program turns out to break them.
-pub fn translate(source: &Source<'_>, shape: Shape, header: &FileHeader<'_>) -> Result<String, Refusal> {
+pub fn translate(source: &BuildInput<'_>, shape: OutputForm, header: &FileHeader<'_>) -> Result<String, Refusal> {
     let mut assumptions = Assumptions::default();
     loop {
         let mut program = match build::build(source, &assumptions) {
             Ok(program) => program,
-            Err(Failure::Refused(refusal)) => return Err(refusal),
-            Err(Failure::Needs(wider)) => {
+            Err(BuildFailure::Refused(refusal)) => return Err(refusal),
+            Err(BuildFailure::Needs(wider)) => {
                 assumptions = wider;
                 continue;
             }
@@ -41,11 +41,11 @@ pub fn translate(source: &Source<'_>, shape: Shape, header: &FileHeader<'_>) -> 
         analyse::check_output(&program, &calls)?;
         analyse::check_purity(&program, &calls)?;
         analyse::check_thread_locals(&program, &calls)?;
-        if shape == Shape::Simplified {
+        if shape == OutputForm::Simplified {
             simplify::simplify(&mut program, &calls)?;
         }
-        if assumptions.alphabet == Alphabet::Ascii && makes_latin(&program) {
-            assumptions.alphabet = Alphabet::Latin;
+        if assumptions.alphabet == CharacterRange::Ascii && makes_latin(&program) {
+            assumptions.alphabet = CharacterRange::Latin;
             continue;
         }
         let notices = if program.has_third_party_code { header.notices } else { "" };

@@ -10,7 +10,7 @@ use super::Problem;
 use super::cases::{Case, Prose, example_text, read_examples};
 use super::signature::Signature;
 use super::value::Value;
-use crate::diagnostic::{Place, Result, fault};
+use crate::diagnostic::{Result, SourceLocation, fault};
 use crate::files::{self, journal};
 use crate::platform::paths;
 use crate::text::encoding;
@@ -141,8 +141,13 @@ impl CaseFile<'_> {
             return Ok(Vec::new());
         }
         let expected = expected.map(|expected| Value::Text(expected.into()));
-        let answer_place = output.as_ref().map(|output| Place::line(output, 1));
-        Ok(vec![Case { args: vec![Value::Text(text.into())], expected, place: Place::line(input, 1), answer_place }])
+        let answer_place = output.as_ref().map(|output| SourceLocation::line(output, 1));
+        Ok(vec![Case {
+            args: vec![Value::Text(text.into())],
+            expected,
+            place: SourceLocation::line(input, 1),
+            answer_place,
+        }])
     }
 }
 

@@ -9,7 +9,7 @@ use regex::Regex;
 use super::literal::{self, ExampleLiteral};
 use super::signature::Signature;
 use super::value::{self, Value};
-use crate::diagnostic::{Diagnostic, Place, Result, fault};
+use crate::diagnostic::{Diagnostic, Result, SourceLocation, fault};
 use crate::text::wording::counted;
 
 /// One test case. For a standard-input problem, the one argument is the input text and the answer is the output text.
@@ -17,13 +17,13 @@ use crate::text::wording::counted;
 pub struct Case {
     pub args: Vec<Value>,
     pub expected: Option<Value>,
-    pub place: Place,
+    pub place: SourceLocation,
     /// Where the expected answer is written, if that is apart from the input, such as in a `.out` file.
-    pub answer_place: Option<Place>,
+    pub answer_place: Option<SourceLocation>,
 }
 
 impl Case {
-    pub fn answered_at(&self) -> Option<Place> {
+    pub fn answered_at(&self) -> Option<SourceLocation> {
         self.expected.as_ref().map(|_| self.answer_place.as_ref().unwrap_or(&self.place).clone())
     }
 }
@@ -133,14 +133,14 @@ impl CaseReader<'_> {
             match literal::read_line(answer) {
                 _ if is_explanation => {}
                 None if first.contains(char::REPLACEMENT_CHARACTER) => {
-                    return Err(stray_byte(Place::line(self.path, line)));
+                    return Err(stray_byte(SourceLocation::line(self.path, line)));
                 }
                 Some((literals, rest)) if literals.len() == 1 => {
                     return self.finish(Some(&literals[0]), line).map(|()| rest);
                 }
                 _ if is_expected || (!found[1].is_empty() && self.prose == Prose::Suspect) => {
                     return Err(fault!("cannot read the answer as one {}", self.signature.returns)
-                        .at(Place::line(self.path, line))
+                        .at(SourceLocation::line(self.path, line))
                         .help("put it alone after `Returns:`, with strings in double quotes, or write `Returns: ?`"));
                 }
                 _ => {}
@@ -184,10 +184,12 @@ impl CaseReader<'_> {
         }
         let is_damaged_value = text.starts_with(['{', '"']) && self.is_next_number();
         match self.numbered_at {
-            Some(_) if text.contains(char::REPLACEMENT_CHARACTER) => Err(stray_byte(Place::line(self.path, line))),
+            Some(_) if text.contains(char::REPLACEMENT_CHARACTER) => {
+                Err(stray_byte(SourceLocation::line(self.path, line)))
+            }
             Some(_) if self.pending.is_empty() && !is_damaged_value => Ok(()),
             Some(_) => Err(fault!("expected an argument or `Returns:`")
-                .at(Place::line(self.path, line))
+                .at(SourceLocation::line(self.path, line))
                 .help("write strings in double quotes, and lists like {1, 2}")),
             None => self.end_example(),
         }
@@ -200,7 +202,7 @@ impl CaseReader<'_> {
         let looks_whole = self.prose == Prose::Suspect && self.arguments(0).is_ok();
         if let Some(line) = self.numbered_at.or(first_line.filter(|_| looks_whole)) {
             return Err(fault!("this example has no `Returns:` line")
-                .at(Place::line(self.path, line))
+                .at(SourceLocation::line(self.path, line))
                 .help("add the answer, or `Returns: ?` if it is not known; `//` starts a comment"));
         }
         self.pending.clear();
@@ -211,11 +213,13 @@ impl CaseReader<'_> {
         let params = &self.signature.params;
         if self.pending.len() != params.len() {
             return Err(fault!("this example has {}, not {}", counted(self.pending.len(), "argument"), params.len())
-                .at(Place::line(self.path, line))
+                .at(SourceLocation::line(self.path, line))
                 .help(format!("the method is `{}`; write strings in double quotes", self.signature)));
         }
         let typed = self.pending.iter().zip(params).map(|((literal, line), param)| {
-            literal.typed(param.ty).map_err(|why| fault!("`{}`: {why}", param.name).at(Place::line(self.path, *line)))
+            literal
+                .typed(param.ty)
+                .map_err(|why| fault!("`{}`: {why}", param.name).at(SourceLocation::line(self.path, *line)))
         });
         typed.collect()
     }
@@ -224,15 +228,15 @@ impl CaseReader<'_> {
         let start = self.numbered_at.take().or(self.pending.first().map(|&(_, line)| line)).unwrap_or(line);
         let args = self.arguments(start)?;
         let expected = answer.map(|answer| answer.typed(self.signature.returns)).transpose();
-        let expected = expected.map_err(|why| fault!("the answer: {why}").at(Place::line(self.path, line)))?;
-        self.cases.push(Case { args, expected, place: Place::line(self.path, start), answer_place: None });
+        let expected = expected.map_err(|why| fault!("the answer: {why}").at(SourceLocation::line(self.path, line)))?;
+        self.cases.push(Case { args, expected, place: SourceLocation::line(self.path, start), answer_place: None });
         self.pending.clear();
         self.last_number = self.number.take();
         Ok(())
     }
 }
 
-pub fn stray_byte(place: Place) -> Diagnostic {
+pub fn stray_byte(place: SourceLocation) -> Diagnostic {
     fault!("an example has a byte that is not UTF-8").at(place).help("type that character again, and save it as UTF-8")
 }
 

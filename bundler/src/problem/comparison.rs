@@ -14,7 +14,7 @@ const ON_REARRANGED: &str = "they differ only in order; if several answers are r
 /// How a program's output is split up for comparison with the expected output.
 #[derive(Clone, Copy, Default, PartialEq, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Reading {
+pub enum CompareMode {
     /// Compare line by line, ignoring white space at the end of each line and of the whole text.
     #[default]
     Lines,
@@ -23,13 +23,13 @@ pub enum Reading {
 }
 
 #[derive(Clone, Copy)]
-pub struct Comparison {
+pub struct AnswerComparison {
     /// How text output is compared. It is `None` for a class problem, whose answers are typed values.
-    pub reading: Option<Reading>,
+    pub reading: Option<CompareMode>,
     pub tolerance: Option<f64>,
 }
 
-impl Comparison {
+impl AnswerComparison {
     pub fn accepts(self, found: &Value, expected: &Value) -> bool {
         self.first_difference(found, expected).is_none()
     }
@@ -38,7 +38,7 @@ impl Comparison {
     pub fn first_difference(self, found: &Value, expected: &Value) -> Option<usize> {
         let tolerance = self.tolerance.unwrap_or(0.0);
         match (self.reading, found, expected) {
-            (Some(Reading::Lines), Value::Text(found), Value::Text(expected)) => self.by_lines(found, expected),
+            (Some(CompareMode::Lines), Value::Text(found), Value::Text(expected)) => self.by_lines(found, expected),
             (Some(_), Value::Text(found), Value::Text(expected)) => self.by_words(found, expected),
             _ if found.matches(expected, tolerance) => None,
             (_, Value::Text(found), Value::Text(expected)) => {
@@ -107,7 +107,9 @@ impl Comparison {
 
     /// Compares two words of output. The tolerance applies to numbers, but two integers must match exactly.
     fn words_match(self, found: &[u8], expected: &[u8]) -> bool {
-        if found == expected || (self.reading == Some(Reading::WordsAnyCase) && found.eq_ignore_ascii_case(expected)) {
+        if found == expected
+            || (self.reading == Some(CompareMode::WordsAnyCase) && found.eq_ignore_ascii_case(expected))
+        {
             return true;
         }
         let is_whole = |word: &[u8]| word.iter().all(|byte| byte.is_ascii_digit() || b"+-".contains(byte));
@@ -122,7 +124,8 @@ impl Comparison {
     /// Explains how a rejected answer differs from the expected one, and names the strictest metadata settings that
     /// would accept it.
     pub fn suggest(self, found: &Value, expected: &Value) -> Option<String> {
-        let looser = [(Reading::Words, "spacing", "words"), (Reading::WordsAnyCase, "letter case", "words-any-case")];
+        let looser =
+            [(CompareMode::Words, "spacing", "words"), (CompareMode::WordsAnyCase, "letter case", "words-any-case")];
         let readings = [None].into_iter().chain(looser.into_iter().filter(|_| self.reading.is_some()).map(Some));
         let tolerances = [None].into_iter().chain(USUAL_TOLERANCES.map(Some));
         let choices = tolerances.flat_map(|tolerance| readings.clone().map(move |reading| (reading, tolerance)));
@@ -178,11 +181,11 @@ fn number(word: &[u8]) -> Option<f64> {
 mod tests {
     use super::*;
 
-    const LINES: Comparison = Comparison { reading: Some(Reading::Lines), tolerance: None };
-    const WORDS: Comparison = Comparison { reading: Some(Reading::Words), tolerance: None };
-    const ROUGHLY: Comparison = Comparison { tolerance: Some(1e-6), ..LINES };
+    const LINES: AnswerComparison = AnswerComparison { reading: Some(CompareMode::Lines), tolerance: None };
+    const WORDS: AnswerComparison = AnswerComparison { reading: Some(CompareMode::Words), tolerance: None };
+    const ROUGHLY: AnswerComparison = AnswerComparison { tolerance: Some(1e-6), ..LINES };
 
-    fn difference(comparison: Comparison, found: &str, expected: &str) -> Option<usize> {
+    fn difference(comparison: AnswerComparison, found: &str, expected: &str) -> Option<usize> {
         comparison.first_difference(&Value::Text(found.into()), &Value::Text(expected.into()))
     }
 
@@ -257,7 +260,10 @@ mod tests {
     #[test]
     fn the_right_elements_in_another_order_suggest_a_checker() {
         let [found, expected] = [[2, 1], [1, 2]].map(|list| Value::List(list.map(Value::Int).into()));
-        assert_eq!(Comparison { reading: None, ..LINES }.suggest(&found, &expected).as_deref(), Some(ON_REARRANGED));
+        assert_eq!(
+            AnswerComparison { reading: None, ..LINES }.suggest(&found, &expected).as_deref(),
+            Some(ON_REARRANGED)
+        );
     }
 
     #[test]

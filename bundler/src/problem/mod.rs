@@ -21,7 +21,7 @@ use crate::diagnostic::Result;
 use crate::files;
 use crate::platform::paths;
 use case_files::CaseFiles;
-use comparison::Comparison;
+use comparison::AnswerComparison;
 use constraints::Constraints;
 use samples::Samples;
 use signature::Signature;
@@ -31,14 +31,14 @@ use statement::input::InputFormat;
 pub struct Problem {
     /// The name of the submitted files, without their extension.
     pub name: String,
-    pub kind: Kind,
-    pub cpp: Option<Port>,
+    pub kind: ProblemKind,
+    pub cpp: Option<CppOrigin>,
     pub cases: PathBuf,
     /// The sample cases that other contest tools, such as oj or cargo-compete, have saved.
     pub samples: Samples,
     pub dist: PathBuf,
     pub limits: Limits,
-    pub comparison: Comparison,
+    pub comparison: AnswerComparison,
     pub on_overflow: OnOverflow,
     pub generators: Vec<Helper>,
     pub validator: Option<Helper>,
@@ -65,12 +65,12 @@ pub enum OnOverflow {
 
 /// Where the C++ submission comes from.
 #[derive(Clone)]
-pub enum Port {
+pub enum CppOrigin {
     Written(PathBuf),
     Derived,
 }
 
-pub enum Kind {
+pub enum ProblemKind {
     /// The judge calls a method of a class, as TopCoder does.
     Class(Box<Class>),
     /// The solution is a whole program, which reads its input and writes its answer.
@@ -81,7 +81,7 @@ pub enum Kind {
 
 impl Problem {
     pub fn class(&self) -> Option<&Class> {
-        if let Kind::Class(class) = &self.kind { Some(class) } else { None }
+        if let ProblemKind::Class(class) = &self.kind { Some(class) } else { None }
     }
 
     pub fn signature(&self) -> Option<&Signature> {
@@ -110,16 +110,16 @@ impl Problem {
     }
 
     pub fn written_port(&self) -> Option<&PathBuf> {
-        if let Some(Port::Written(file)) = &self.cpp { Some(file) } else { None }
+        if let Some(CppOrigin::Written(file)) = &self.cpp { Some(file) } else { None }
     }
 
     pub fn interactor(&self) -> Option<&Helper> {
-        if let Kind::Interactive(interactor) = &self.kind { interactor.as_ref() } else { None }
+        if let ProblemKind::Interactive(interactor) = &self.kind { interactor.as_ref() } else { None }
     }
 
     /// Returns whether the problem is interactive but has no interactor, in which case the solution cannot be run.
     pub fn lacks_interactor(&self) -> bool {
-        matches!(self.kind, Kind::Interactive(None))
+        matches!(self.kind, ProblemKind::Interactive(None))
     }
 
     pub fn arbiter(&self) -> Option<Arbiter> {

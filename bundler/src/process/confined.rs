@@ -38,7 +38,7 @@ pub struct Ceilings {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Ending {
     Exit(i32),
-    Killed(Death),
+    Killed(CrashKind),
     TimedOut,
     /// The program wrote more output than is allowed.
     Flooded,
@@ -48,7 +48,7 @@ pub enum Ending {
 
 /// The signal or the Windows exception that killed a program.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Death {
+pub enum CrashKind {
     BadAccess,
     /// A stack overflow, which only Windows distinguishes from other invalid memory accesses.
     StackOverflow,
@@ -62,7 +62,7 @@ pub enum Death {
     Other(i32),
 }
 
-impl fmt::Display for Death {
+impl fmt::Display for CrashKind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&super::system::name_of(*self))
     }

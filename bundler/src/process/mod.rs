@@ -18,7 +18,7 @@ mod windows;
 use std::process::{Child, Command, Output, Stdio};
 
 pub use background::Background;
-pub use confined::{Ceilings, Confinement, Conversation, Death, Ending, Finished, MAX_OUTPUT_BYTES, Speaker, Talk};
+pub use confined::{Ceilings, Confinement, Conversation, CrashKind, Ending, Finished, MAX_OUTPUT_BYTES, Speaker, Talk};
 pub use converse::converse;
 pub use interrupts::{catch_interrupts, interrupted};
 pub use launch::cost_of_start;

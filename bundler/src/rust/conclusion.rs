@@ -1,7 +1,7 @@
 //! Chooses which attempt at a bundle to deliver, and decides whether to refuse it, warn about it or report it as
 //! proven.
 
-use super::compiler::graph::{Graph, Owner};
+use super::compiler::graph::{CrateGraph, CrateOwner};
 use super::compiler::provided;
 use super::context::BINARY;
 use super::emit::Fit;
@@ -79,7 +79,7 @@ impl<'a> Conclusion<'a> {
             [self.examiner.files_read(), linked.files_read.clone(), emitted.files_read.clone()].concat();
         files_read.extend(self.sources.loaded().flat_map(|source| source.files.clone()));
         let is_final = self.options.purpose == Purpose::Submit;
-        let third_party = graph.crates.iter().filter(|krate| krate.owner == Owner::ThirdParty);
+        let third_party = graph.crates.iter().filter(|krate| krate.owner == CrateOwner::ThirdParty);
         Ok(Bundle {
             assurance,
             edition: self.sources.load_options.dialect.edition,
@@ -178,8 +178,10 @@ fn deliberate_changes(sources: &Sources<'_>, attempt: &Attempt) -> Vec<Diagnosti
     [attempt.linked.changes.clone(), local::unset_flags(sources, &attempt.linked)].concat()
 }
 
-fn library_module(graph: &Graph<'_>, linked: &Linked) -> Option<String> {
-    let library =
-        linked.parts.iter().find(|part| part.krate != BINARY && graph.crates[part.krate].owner == Owner::Solution)?;
+fn library_module(graph: &CrateGraph<'_>, linked: &Linked) -> Option<String> {
+    let library = linked
+        .parts
+        .iter()
+        .find(|part| part.krate != BINARY && graph.crates[part.krate].owner == CrateOwner::Solution)?;
     library.module.map(str::to_owned)
 }

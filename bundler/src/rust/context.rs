@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashSet;
 
-use crate::diagnostic::Place;
+use crate::diagnostic::SourceLocation;
 use crate::host::toolchain::Edition;
 
 pub type Name = &'static str;
@@ -57,9 +57,9 @@ impl Context {
         TokenId(self.next_token_id.replace(self.next_token_id.get() + 1))
     }
 
-    pub fn start_of(&'static self, path: &Path, krate: CrateId, edition: Edition) -> Origin {
+    pub fn start_of(&'static self, path: &Path, krate: CrateId, edition: Edition) -> TokenOrigin {
         let file = Box::leak(Box::new(SourceFile { path: path.to_owned(), krate, edition, context: self }));
-        Origin { file, line: 1, column: 0 }
+        TokenOrigin { file, line: 1, column: 0 }
     }
 }
 
@@ -73,24 +73,28 @@ pub struct SourceFile {
 
 /// The file, line and column where a token was written.
 #[derive(Clone, Copy)]
-pub struct Origin {
+pub struct TokenOrigin {
     pub file: &'static SourceFile,
     pub line: u32,
     /// The column, counted from 0.
     pub column: u32,
 }
 
-impl Origin {
+impl TokenOrigin {
     pub fn context(self) -> &'static Context {
         self.file.context
     }
 
-    pub fn place(self) -> Place {
-        Place { path: self.file.path.clone(), line: self.line as usize, column: Some(self.column as usize + 1) }
+    pub fn place(self) -> SourceLocation {
+        SourceLocation {
+            path: self.file.path.clone(),
+            line: self.line as usize,
+            column: Some(self.column as usize + 1),
+        }
     }
 }
 
-impl std::fmt::Debug for Origin {
+impl std::fmt::Debug for TokenOrigin {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(f, "{}", self.place())
     }

@@ -9,7 +9,7 @@ use cargo_metadata::Target;
 use super::compiler::builds::Builds;
 use super::compiler::cargo::Depth;
 use super::compiler::executable::LoneRustc;
-use super::compiler::graph::{self, Graph, Owner, Supply};
+use super::compiler::graph::{self, CrateGraph, CrateOwner, CrateSupply};
 use super::compiler::provided::{self, Remedy};
 use super::compiler::target::Targets;
 use super::context::BINARY;
@@ -30,7 +30,7 @@ use crate::text::wording::grouped;
 const GUARD_BYTES: usize = 500;
 
 pub fn bundle(project: &Project, target: &Target, options: &Options) -> Result<Bundle> {
-    let mut graph = Graph::of(&project.workspace, &project.package, target, &options.judge)?;
+    let mut graph = CrateGraph::of(&project.workspace, &project.package, target, &options.judge)?;
     provided::mark(&mut graph, &options.judge, &options.exclude)?;
     provided::mark_modelled(&mut graph, &options.modelled);
     let (mut outcome, mut warnings) = (bundle_graph(project, &graph, options), Vec::new());
@@ -48,7 +48,7 @@ pub fn bundle(project: &Project, target: &Target, options: &Options) -> Result<B
 
 /// Fills the caches with what a bundle needs of each dependency, whether or not the solution uses it yet.
 pub fn prepare_dependencies(project: &Project, target: &Target, options: &Options) -> Result<()> {
-    let mut graph = Graph::of(&project.workspace, &project.package, target, &options.judge)?;
+    let mut graph = CrateGraph::of(&project.workspace, &project.package, target, &options.judge)?;
     provided::mark(&mut graph, &options.judge, &options.exclude)?;
     let edition = options.edition_for(graph.crates[BINARY].edition);
     let builds = Builds::new(&graph, &project.workspace.config.rustc, Depth::Ir);
@@ -58,12 +58,12 @@ pub fn prepare_dependencies(project: &Project, target: &Target, options: &Option
         for &(_, id) in &graph.crates[user].dependencies {
             // A crate that cannot be prepared matters only once it is used, and is reported then.
             match graph.crates[id].supply {
-                Supply::Expanded => drop(builds.runner(id)),
-                Supply::Bundled if bundled.insert(id) => {
+                CrateSupply::Expanded => drop(builds.runner(id)),
+                CrateSupply::Bundled if bundled.insert(id) => {
                     pending.push(id);
                     drop(migrate(&builds, id, edition.max(Edition::E2018)));
                 }
-                Supply::Bundled | Supply::Provided => {}
+                CrateSupply::Bundled | CrateSupply::Provided => {}
             }
         }
     }
@@ -73,7 +73,7 @@ pub fn prepare_dependencies(project: &Project, target: &Target, options: &Option
 /// Builds the program as `cargo build --release` does, under the judge's `cfg`s, and returns the executable's path.
 /// This is faster than making a bundle and compiling that.
 pub fn build_with_cargo(project: &Project, target: &Target, judge: &Judge, stack_bytes: u64) -> Result<PathBuf> {
-    let graph = Graph::of(&project.workspace, &project.package, target, judge)?;
+    let graph = CrateGraph::of(&project.workspace, &project.package, target, judge)?;
     let output = Builds::new(&graph, &project.workspace.config.rustc, Depth::Program(stack_bytes)).run_cargo()?;
     if let Some(program) = output.binary.and_then(|binary| binary.executable) {
         return Ok(program.into());
@@ -91,7 +91,7 @@ pub fn build_with_cargo(project: &Project, target: &Target, judge: &Judge, stack
 /// package has neither.
 pub fn rustc_in_package(project: &Project, judge: &Judge, edition: Edition) -> Result<Option<LoneRustc>> {
     let Some(target) = graph::library_of(&project.package).or(project.target().ok()) else { return Ok(None) };
-    let graph = Graph::of(&project.workspace, &project.package, target, judge)?;
+    let graph = CrateGraph::of(&project.workspace, &project.package, target, judge)?;
     let crates = &graph.crates[BINARY].dependencies;
     if crates.is_empty() {
         return Ok(None);
@@ -103,15 +103,15 @@ pub fn rustc_in_package(project: &Project, judge: &Judge, edition: Edition) -> R
 
 /// Records the source files of the user's crates in the journal of files read. Call it when Cargo reads them and the
 /// bundler does not.
-fn note_sources(graph: &Graph<'_>) {
-    for krate in graph.crates.iter().filter(|krate| krate.owner != Owner::ThirdParty) {
+fn note_sources(graph: &CrateGraph<'_>) {
+    for krate in graph.crates.iter().filter(|krate| krate.owner != CrateOwner::ThirdParty) {
         for file in member::sources(krate.package, krate.target) {
             journal::note(&file);
         }
     }
 }
 
-fn bundle_graph(project: &Project, graph: &Graph<'_>, options: &Options) -> Result<Bundle> {
+fn bundle_graph(project: &Project, graph: &CrateGraph<'_>, options: &Options) -> Result<Bundle> {
     let (config, edition) = (&project.workspace.config, options.edition_for(graph.crates[BINARY].edition));
     let builds = Builds::new(graph, &config.rustc, Depth::Ir);
     let examiner = Examiner::new(&builds, edition, options)?;

@@ -35,12 +35,12 @@ pub mod symbols;
 
 use std::path::PathBuf;
 
-pub use compiler::executable::{LoneRustc, Mode, Rejection, SOURCE_NAME};
+pub use compiler::executable::{BuildMode, LoneRustc, Rejection, SOURCE_NAME};
 pub use compiler::wrapper::run_as_wrapper;
-pub use emit::{Licences, Minify, Share, Style};
+pub use emit::{BundleStyle, Licences, Minify, Share};
 pub use job::{build_with_cargo, bundle, prepare_dependencies, rustc_in_package};
 pub use shake::{Explanation, Step};
-pub use verify::file::{Comparison, verify};
+pub use verify::file::{FileComparison, verify};
 
 use crate::diagnostic::Diagnostic;
 use crate::diagnostic::origins::Origins;
@@ -51,7 +51,7 @@ use crate::judge::Judge;
 pub struct Options {
     pub judge: Judge,
     pub edition: Option<Edition>,
-    pub style: Style,
+    pub style: BundleStyle,
     pub exclude: Vec<String>,
     /// The published crates, with their versions, that stay out of the bundle because the C++ translator has its own
     /// implementations of them.

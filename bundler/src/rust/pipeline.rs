@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::compiler::builds::Builds;
-use super::compiler::graph::{Graph, Owner};
+use super::compiler::graph::{CrateGraph, CrateOwner};
 use super::compiler::target::Targets;
 use super::conclusion::{self, Conclusion};
 use super::context::{BINARY, CrateId};
@@ -13,13 +13,13 @@ use super::emit::{self, Emitted, Minify};
 use super::expand::load::LoadOptions;
 use super::expand::repair::Repairs;
 use super::expand::repair::write_out::WriteOut;
-use super::expand::resolve::Program;
-use super::expand::{Expanded, Expander, Snapshot};
+use super::expand::resolve::ResolvedProgram;
+use super::expand::{ExpandedProgram, Expander, Snapshot};
 use super::link::{self, AllowedLints, LinkOutcome, Linked};
 use super::shake::{self, Dropped, Liveness, Trimming};
 use super::smallest::{self, MissingItems, SmallestSearch};
 use super::syntax::lex::lex;
-use super::syntax::use_tree::Path;
+use super::syntax::use_tree::SimplePath;
 use super::verify::check::Finding;
 use super::verify::{Attempt, Examiner, Outlook, Proof, debugging, portability};
 use super::{Bundle, Options, Purpose, Shaking};
@@ -99,7 +99,7 @@ struct Pipeline<'a> {
     inputs: &'a PipelineInputs<'a>,
     expander: Expander<'a>,
     /// The paths of the items to keep even if `main` does not use them.
-    entry: Vec<Path>,
+    entry: Vec<SimplePath>,
     pruning: Pruning,
     /// The search for the smallest bundle. It is set once rustc has reported which functions the current source
     /// instantiates.
@@ -119,9 +119,9 @@ pub fn run<'a>(inputs: &'a PipelineInputs<'a>, shaking: Shaking) -> Result<Bundl
     let load_options = LoadOptions {
         dialect: Dialect { edition, minor_version: options.judge.rust_version().map(|version| version.minor) },
         commented: match options.purpose {
-            Purpose::Translate => &[Owner::Solution, Owner::User],
+            Purpose::Translate => &[CrateOwner::Solution, CrateOwner::User],
             _ if options.style.minify == Some(Minify::All) => &[],
-            _ => &[Owner::Solution],
+            _ => &[CrateOwner::Solution],
         },
         targets,
         final_targets: match options.purpose {
@@ -318,7 +318,7 @@ impl Pipeline<'_> {
         if !lints.is_empty() {
             return Err(Retry::AllowLints(lints).into());
         }
-        let Expanded { sources, program } = self.expander.expanded();
+        let ExpandedProgram { sources, program } = self.expander.expanded();
         // Cargo links a crate even if only unused code names it, and with it the crate's global allocator and
         // `#[no_mangle]` items. So a symbol that only one program has calls for reading those crates too.
         if conclusion::faults(sources, attempt).iter().any(|fault| fault.is_one_sided()) {
@@ -356,20 +356,20 @@ impl Pipeline<'_> {
         let is_new = self.allowed_lints.get(krate).is_none_or(|allowed| !allowed.contains(&error.code));
         let written = &self.inputs.builds.graph.crates[*krate];
         let was_a_warning = written.edition < Edition::E2024 && DENIED_SINCE_2024.contains(&error.code.as_str());
-        let cargo_accepts_it = written.owner == Owner::ThirdParty || was_a_warning;
+        let cargo_accepts_it = written.owner == CrateOwner::ThirdParty || was_a_warning;
         (is_lint && is_new && cargo_accepts_it).then(|| (*krate, error.code.clone()))
     }
 }
 
-fn read_named_crates(program: &Program<'_>, live: &Liveness) -> Result<(), Retry> {
+fn read_named_crates(program: &ResolvedProgram<'_>, live: &Liveness) -> Result<(), Retry> {
     let unread = live.unread_crates(program);
     if unread.is_empty() { Ok(()) } else { Err(Retry::Repair(Repairs::reading(unread))) }
 }
 
 /// Returns the path, from the binary's root, of the solution function that the package's metadata names, if any.
-fn entry_path(project: &Project, graph: &Graph<'_>, expander: &mut Expander<'_>) -> Result<Vec<Path>> {
+fn entry_path(project: &Project, graph: &CrateGraph<'_>, expander: &mut Expander<'_>) -> Result<Vec<SimplePath>> {
     let Some(function) = project.metadata.function() else { return Ok(Vec::new()) };
-    let own = graph.crates[BINARY].dependencies.iter().find(|&&(_, id)| graph.crates[id].owner == Owner::Solution);
+    let own = graph.crates[BINARY].dependencies.iter().find(|&&(_, id)| graph.crates[id].owner == CrateOwner::Solution);
     let prefix = own.map_or("crate".into(), |(name, _)| format!("::{name}"));
     // A malformed path is ignored here, because the check of the metadata reports it.
     let Ok(tokens) = lex(&format!("{prefix}::{function}"), graph.start_of("Cargo.toml".as_ref(), BINARY)) else {
@@ -378,5 +378,5 @@ fn entry_path(project: &Project, graph: &Graph<'_>, expander: &mut Expander<'_>)
     if let Some(&(_, library)) = own {
         expander.read_crate(library)?;
     }
-    Ok(vec![Path::of(&tokens)])
+    Ok(vec![SimplePath::of(&tokens)])
 }

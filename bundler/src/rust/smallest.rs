@@ -6,18 +6,18 @@ use std::collections::BTreeSet;
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
-use super::compiler::graph::{Graph, Owner};
+use super::compiler::graph::{CrateGraph, CrateOwner};
 use super::compiler::target::Targets;
 use super::context::{BINARY, CrateId};
 use super::expand::repair::Repairs;
 use super::expand::repair::write_out::WriteOut;
-use super::expand::resolve::{Namespace, NodeId, Program, What};
+use super::expand::resolve::{Namespace, NodeId, NodeKind, ResolvedProgram};
 use super::link::Linked;
 use super::shake::{self, Complaint, Evidence, Liveness, PutBack, lasting_key};
-use super::syntax::use_tree::Path;
+use super::syntax::use_tree::SimplePath;
 use super::verify::check::Finding;
 use super::verify::{Attempt, Difference, Outlook, Proof};
-use crate::diagnostic::{Place, Result, fault};
+use crate::diagnostic::{Result, SourceLocation, fault};
 use crate::host::cache::{self, Key};
 
 /// The number of failed attempts after which the search gives up and puts back every impl.
@@ -51,10 +51,10 @@ impl SmallestSearch {
     /// Starts a search from `probe`, a compiled bundle of everything that name resolution finds `live`. Fails if the
     /// probe is not proven, since no smaller bundle would be.
     pub fn start(
-        program: &Program<'_>,
+        program: &ResolvedProgram<'_>,
         live: &Liveness,
         probe: &Attempt,
-        entry: &[Path],
+        entry: &[SimplePath],
         targets: &Targets,
     ) -> Result<Self> {
         require_proof(probe)?;
@@ -71,15 +71,16 @@ impl SmallestSearch {
         search.exempt(program.graph, &causes);
         let cached = cache::recall::<CachedSearch>("smallest", cache_key(program))?;
         if let Some(cached) = cached.filter(|cached| cached.compiled.is_subset(&search.library_functions(program))) {
-            let candidates =
-                live.nodes(program).filter(|(_, node)| matches!(node.what, What::Impl | What::Member | What::Derive));
+            let candidates = live
+                .nodes(program)
+                .filter(|(_, node)| matches!(node.what, NodeKind::Impl | NodeKind::Member | NodeKind::Derive));
             let known = candidates.map(|(id, _)| id).filter(|&id| cached.put_back.contains(&lasting_key(program, id)));
             search.evidence.put_back = PutBack::These(known.collect());
         }
         Ok(search)
     }
 
-    fn exempt(&mut self, graph: &Graph<'_>, causes: &[Exemption]) {
+    fn exempt(&mut self, graph: &CrateGraph<'_>, causes: &[Exemption]) {
         self.evidence.exempt = exempt_crates(graph, causes);
         let widest = causes.iter().max_by_key(|cause| graph.closure(cause.user).len());
         self.note = widest.map(|Exemption { user, reason }| match *user {
@@ -88,7 +89,7 @@ impl SmallestSearch {
         });
     }
 
-    fn is_compiled(&self, program: &Program<'_>, path: &Path) -> bool {
+    fn is_compiled(&self, program: &ResolvedProgram<'_>, path: &SimplePath) -> bool {
         let Some(root) = program.crates[BINARY].root else { return false };
         let found = program.resolve_path(root, path, Namespace::Value);
         let matches_path = |&id: &NodeId| match found.associated {
@@ -98,9 +99,9 @@ impl SmallestSearch {
         self.evidence.compiled.iter().any(matches_path)
     }
 
-    fn library_functions(&self, program: &Program<'_>) -> FxHashSet<Key> {
+    fn library_functions(&self, program: &ResolvedProgram<'_>) -> FxHashSet<Key> {
         let in_libraries =
-            self.evidence.compiled.iter().filter(|id| program.graph.crates[id.krate].owner != Owner::Solution);
+            self.evidence.compiled.iter().filter(|id| program.graph.crates[id.krate].owner != CrateOwner::Solution);
         in_libraries.map(|&id| lasting_key(program, id)).collect()
     }
 
@@ -108,7 +109,7 @@ impl SmallestSearch {
     /// attempt can be proven either.
     pub fn missing_items<'a>(
         &self,
-        program: &Program<'_>,
+        program: &ResolvedProgram<'_>,
         live: &Liveness,
         attempt: &'a Attempt,
     ) -> Result<Option<MissingItems>> {
@@ -145,7 +146,7 @@ impl SmallestSearch {
         }
     }
 
-    pub fn remember(&self, program: &Program<'_>) -> Result<()> {
+    pub fn remember(&self, program: &ResolvedProgram<'_>) -> Result<()> {
         let PutBack::These(put_back) = &self.evidence.put_back else { return Ok(()) };
         if self.rounds == 0 {
             return Ok(());
@@ -167,12 +168,12 @@ struct Exemption {
 
 /// Returns the reasons why the judge may compile other code than this machine does, such as a `cfg` that only the judge
 /// can evaluate. A function that is never instantiated here may then still run there.
-fn exemptions(graph: &Graph<'_>, linked: &Linked, targets: &Targets) -> Vec<Exemption> {
+fn exemptions(graph: &CrateGraph<'_>, linked: &Linked, targets: &Targets) -> Vec<Exemption> {
     let mut causes = Vec::new();
     for (&krate, at) in &linked.left_open {
         // The code that a third-party crate's `cfg` may select is assumed to use only that crate and its dependencies.
-        let user = if graph.crates[krate].owner == Owner::ThirdParty { krate } else { BINARY };
-        let reason = format!("the judge decides the condition at {}", Place { column: None, ..at.place() });
+        let user = if graph.crates[krate].owner == CrateOwner::ThirdParty { krate } else { BINARY };
+        let reason = format!("the judge decides the condition at {}", SourceLocation { column: None, ..at.place() });
         causes.push(Exemption { user, reason });
     }
     if targets.shared("target_pointer_width").is_none() {
@@ -181,13 +182,13 @@ fn exemptions(graph: &Graph<'_>, linked: &Linked, targets: &Targets) -> Vec<Exem
     causes
 }
 
-fn exempt_crates(graph: &Graph<'_>, causes: &[Exemption]) -> BTreeSet<CrateId> {
+fn exempt_crates(graph: &CrateGraph<'_>, causes: &[Exemption]) -> BTreeSet<CrateId> {
     causes.iter().flat_map(|cause| graph.closure(cause.user)).collect()
 }
 
 /// Returns the edits that expand the libraries' item-generating macro calls in place. All calls of a macro share the
 /// text of its rules, so the items that they generate cannot be removed one by one until then.
-pub fn write_out_items(program: &Program<'_>, live: &Liveness, linked: &Linked, targets: &Targets) -> Repairs {
+pub fn write_out_items(program: &ResolvedProgram<'_>, live: &Liveness, linked: &Linked, targets: &Targets) -> Repairs {
     let exempt = exempt_crates(program.graph, &exemptions(program.graph, linked, targets));
     let (write_out, mut repairs) = (WriteOut::new(program), Repairs::default());
     for call in shake::item_calls(program, live) {
@@ -211,7 +212,7 @@ fn require_proof(attempt: &Attempt) -> Result<()> {
     }
 }
 
-fn cache_key(program: &Program<'_>) -> Key {
+fn cache_key(program: &ResolvedProgram<'_>) -> Key {
     let crates: BTreeSet<_> = program.graph.crates.iter().map(|krate| (krate.root_file(), &krate.features)).collect();
     Key::of(crates)
 }

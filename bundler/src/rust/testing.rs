@@ -2,10 +2,10 @@
 
 use super::compiler::builds::Builds;
 use super::compiler::cargo::Depth;
-use super::compiler::graph::Graph;
+use super::compiler::graph::CrateGraph;
 use super::edition::Dialect;
 use super::expand::load::LoadOptions;
-use super::expand::{Expanded, Expander};
+use super::expand::{ExpandedProgram, Expander};
 use crate::files;
 use crate::host::toolchain::Edition;
 use crate::project::{Project, Selection};
@@ -24,7 +24,7 @@ pub fn with_expander<R>(crates: &[(&str, &str)], test: impl FnOnce(&mut Expander
     let manifest_path = Some(folder.path().join(crates[0].0).join("Cargo.toml"));
     let project = Project::find(&Selection { manifest_path, ..Selection::default() }).unwrap();
     let graph =
-        Graph::of(&project.workspace, &project.package, project.target().unwrap(), &Default::default()).unwrap();
+        CrateGraph::of(&project.workspace, &project.package, project.target().unwrap(), &Default::default()).unwrap();
     let builds = Builds::new(&graph, &project.workspace.config.rustc, Depth::Metadata);
     let dialect = Dialect { edition: Edition::E2021, minor_version: None };
     let mut expander =
@@ -41,6 +41,6 @@ pub fn with_expander<R>(crates: &[(&str, &str)], test: impl FnOnce(&mut Expander
     }
 }
 
-pub fn with_expanded<R>(crates: &[(&str, &str)], test: impl FnOnce(Expanded<'_>) -> R) -> R {
+pub fn with_expanded<R>(crates: &[(&str, &str)], test: impl FnOnce(ExpandedProgram<'_>) -> R) -> R {
     with_expander(crates, |expander| test(expander.expanded()))
 }

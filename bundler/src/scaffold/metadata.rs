@@ -8,7 +8,7 @@ use super::{Languages, ProblemSpec, class_code};
 use crate::problem::Limits;
 use crate::problem::case_files::CASES;
 use crate::problem::signature::Scalar;
-use crate::problem::statement::Statement;
+use crate::problem::statement::ClassStatement;
 use crate::problem::task::{Streams, Task};
 use crate::text::WordSet;
 
@@ -119,7 +119,7 @@ pub fn table(blueprint: &Blueprint<'_>) -> String {
 
 fn describe(table: &mut TableWriter, blueprint: &Blueprint<'_>) {
     match blueprint.subject {
-        ProblemSpec::Class(Statement { signature, .. }) => {
+        ProblemSpec::Class(ClassStatement { signature, .. }) => {
             table.set_text("class", &signature.class);
             table.set_text("method", &signature.method);
             table.set_text("returns", signature.returns.to_string());
@@ -152,7 +152,7 @@ fn describe_task(table: &mut TableWriter, task: &Task) {
     }
 }
 
-fn set_stated_limits(table: &mut TableWriter, statement: &Statement) {
+fn set_stated_limits(table: &mut TableWriter, statement: &ClassStatement) {
     table.set_limits(statement.seconds, statement.memory_megabytes, "");
     if let Some(megabytes) = statement.stack_megabytes {
         table.set("stack-limit", format!("{megabytes} # MB"));
@@ -163,7 +163,7 @@ fn set_stated_limits(table: &mut TableWriter, statement: &Statement) {
     }
 }
 
-fn set_constraints(table: &mut TableWriter, statement: &Statement) {
+fn set_constraints(table: &mut TableWriter, statement: &ClassStatement) {
     table.set_list("require", &statement.require);
     if !statement.unread.is_empty() {
         table.text +=

@@ -21,7 +21,7 @@ pub use round::{Arrival, Round};
 use crate::diagnostic::{Diagnostic, Result, fault};
 use crate::files::{self, Staged};
 use crate::platform::paths;
-use crate::problem::statement::Statement;
+use crate::problem::statement::ClassStatement;
 use crate::problem::task::Task;
 use blueprint::{Blueprint, PackageLayout};
 use template::Template;
@@ -43,7 +43,7 @@ pub enum Languages {
 /// The description that a new package is generated from: a class problem's statement, or a whole program's task.
 #[derive(Clone, Copy)]
 pub enum ProblemSpec<'a> {
-    Class(&'a Statement),
+    Class(&'a ClassStatement),
     Program(&'a Task),
 }
 

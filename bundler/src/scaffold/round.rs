@@ -14,7 +14,7 @@ use crate::files;
 use crate::platform::paths;
 use crate::problem::case_files::{self, CaseFiles};
 use crate::problem::cases::Case;
-use crate::problem::comparison::{Comparison, Reading};
+use crate::problem::comparison::{AnswerComparison, CompareMode};
 use crate::problem::task::Task;
 use crate::problem::value::Value;
 use crate::project::{ArenaMetadata, nearest_manifest};
@@ -88,7 +88,7 @@ fn saved_samples(folder: &Path, task: &Task) -> Result<Vec<Case>> {
 }
 
 fn is_same(value: &Value, text: &str) -> bool {
-    Comparison { reading: Some(Reading::Lines), tolerance: None }.accepts(value, &Value::Text(text.into()))
+    AnswerComparison { reading: Some(CompareMode::Lines), tolerance: None }.accepts(value, &Value::Text(text.into()))
 }
 
 /// Saves those of the task's samples whose input no saved case has. A saved case with a different answer gets a note.

@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use super::excerpts::{Marking, literal_lines, log_lines, talk_lines, text_lines};
 use crate::cli::terminal::LABEL;
-use crate::diagnostic::Place;
-use crate::diff::{Behaviour, Overflow, Run, Trial};
+use crate::diagnostic::SourceLocation;
+use crate::diff::{Behaviour, OverflowPanic, Run, Trial};
 use crate::problem::value::Value;
 use crate::problem::{Arbiter, Problem};
 
@@ -58,8 +58,8 @@ impl CaseTable<'_> {
         if let Some(complaint) = complaint {
             rows.push(("checker", [vec!["rejects it".to_owned()], log_lines(complaint, self.log_lines)].concat()));
         }
-        if let Some(Overflow { message, place }) = overflow {
-            let line = place.as_ref().and_then(Place::source_line).unwrap_or_default();
+        if let Some(OverflowPanic { message, place }) = overflow {
+            let line = place.as_ref().and_then(SourceLocation::source_line).unwrap_or_default();
             rows.push(("overflow", [vec![message.clone()], log_lines(line.trim(), 1)].concat()));
         }
         rows

@@ -3,7 +3,7 @@
 use serde_json::{Value as Json, json};
 
 use super::{ReportContext, Thin};
-use crate::diff::{Overflow, Report, Run, SavedResult};
+use crate::diff::{OverflowPanic, Report, Run, SavedResult};
 use crate::problem::Problem;
 use crate::problem::value::Value;
 
@@ -32,7 +32,7 @@ pub fn json(report: &Report, problem: &Problem, context: &ReportContext) -> Json
         object["input"] = trial.input.iter().map(Value::to_json).collect();
         object["expected"] = json!(trial.expected.as_ref().map(Value::to_json));
         object["results"] = trial.runs.iter().map(result).collect();
-        if let Some(Overflow { message, place }) = &trial.overflow {
+        if let Some(OverflowPanic { message, place }) = &trial.overflow {
             object["overflow"] = json!({"message": message, "place": place.as_ref().map(ToString::to_string)});
         }
         object["may_be_illegal"] = context.doubt.is_some().into();

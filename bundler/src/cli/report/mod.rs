@@ -13,7 +13,7 @@ pub use thin::Thin;
 use super::terminal::{BAD, DOUBTFUL, GOOD, LABEL};
 use super::{Status, advice, replay};
 use crate::diagnostic::Result;
-use crate::diff::{Behaviour, Overflow, Reduction, Report, SavedResult, Trial, Verdict};
+use crate::diff::{Behaviour, OverflowPanic, Reduction, Report, SavedResult, Trial, Verdict};
 use crate::problem::Problem;
 use crate::project::Project;
 use crate::text::wording::{counted, grouped};
@@ -172,7 +172,7 @@ fn title(verdict: Verdict) -> &'static str {
 
 fn headline(trial: &Trial) -> String {
     let kind = title(trial.verdict());
-    if let Some(Overflow { place, .. }) = &trial.overflow {
+    if let Some(OverflowPanic { place, .. }) = &trial.overflow {
         let line = place.as_ref().map(|place| format!(", at {place}")).unwrap_or_default();
         return format!("{BAD}{kind}{BAD:#} in the Rust{line}");
     }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::problem::constraints::{Constraints, Range, Role};
+use crate::problem::constraints::{Constraints, Range, VariableRole};
 use crate::problem::value::Value;
 use crate::text::wording::{grouped, listed};
 
@@ -31,7 +31,7 @@ impl Dimension {
             if domain.is_sequence() && constraints.layout.is_none() {
                 dimensions.push(Self { variable, measure: Measure::Length });
             }
-            if domain.is_whole() && domain.role != Role::Form {
+            if domain.is_whole() && domain.role != VariableRole::Form {
                 dimensions.push(Self { variable, measure: Measure::Magnitude });
             }
         }
@@ -40,7 +40,7 @@ impl Dimension {
 
     /// Whether raising this dimension makes the input longer.
     pub fn is_size(self, constraints: &Constraints) -> bool {
-        self.measure == Measure::Length || constraints.domains[self.variable].role == Role::Size
+        self.measure == Measure::Length || constraints.domains[self.variable].role == VariableRole::Size
     }
 
     pub fn extent(self, variables: &[Value]) -> u64 {
@@ -66,7 +66,7 @@ pub struct Caps(pub BTreeMap<Dimension, u64>);
 impl Caps {
     /// Returns the same cap on every integer variable that sets a length or a number of vertices.
     pub fn on_sizes(constraints: &Constraints, cap: u64) -> Self {
-        let is_size = |dimension: &Dimension| constraints.domains[dimension.variable].role == Role::Size;
+        let is_size = |dimension: &Dimension| constraints.domains[dimension.variable].role == VariableRole::Size;
         Self(Dimension::all(constraints).into_iter().filter(is_size).map(|dimension| (dimension, cap)).collect())
     }
 

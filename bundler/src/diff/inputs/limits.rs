@@ -6,7 +6,7 @@ use std::collections::{BTreeSet, HashSet};
 use super::Input;
 use super::draw::{Aim, DrawStyle, Fill, SizeStyle, TreeShape};
 use super::random::{DrawMode, Random};
-use crate::problem::constraints::{Constraints, Domain, Role};
+use crate::problem::constraints::{Constraints, Domain, VariableRole};
 use crate::problem::formula::term::Arithmetic;
 use crate::problem::formula::{Aggregate, Formula};
 use crate::problem::value::fingerprint;
@@ -44,8 +44,8 @@ impl<'c> LimitCases<'c> {
 
     /// Returns the size variables that stayed below their declared limits, because the input would have been too costly
     /// to generate or check.
-    pub fn held_down(&self) -> &BTreeSet<usize> {
-        &self.random.held_down
+    pub fn capped_sizes(&self) -> &BTreeSet<usize> {
+        &self.random.capped_sizes
     }
 }
 
@@ -85,7 +85,7 @@ fn widest(constraints: &Constraints) -> StylePlan {
     let lower_bounds = constraints.domains.iter().filter_map(|domain| domain.range().first());
     let starts: Vec<usize> = lower_bounds.flat_map(Formula::variables_read).collect();
     let style = |(variable, domain): (usize, &Domain)| match domain.role {
-        Role::Form => DrawStyle { size: SizeStyle::Most, fill: Fill::Uniform },
+        VariableRole::Form => DrawStyle { size: SizeStyle::Most, fill: Fill::Uniform },
         _ if starts.contains(&variable) => DrawStyle { size: SizeStyle::Most, fill: Fill::Least },
         _ => DrawStyle { size: SizeStyle::Most, fill: Fill::Most },
     };
@@ -104,10 +104,10 @@ fn contrasts(constraints: &Constraints) -> Vec<StylePlan> {
             plan[variable] = DrawStyle { size, fill: own };
             plan
         };
-        if domain.role == Role::Size || constraints.layout.is_none() {
+        if domain.role == VariableRole::Size || constraints.layout.is_none() {
             of_sizes.push(plan(SizeStyle::Least, Fill::Most, Fill::Uniform));
         }
-        if domain.role != Role::Size {
+        if domain.role != VariableRole::Size {
             of_values.extend(OF_VALUES.map(|(own, others)| plan(SizeStyle::Most, own, others)));
         }
     }
@@ -122,7 +122,7 @@ fn vary_sizes(constraints: &Constraints, plan: &mut StylePlan, turn: usize) {
     const OF_VERTICES: [SizeStyle; 6] =
         [SizeStyle::Most, SizeStyle::Most, SizeStyle::Most, SizeStyle::Root, SizeStyle::Most, SizeStyle::Most];
     let sizes = constraints.leading_sizes();
-    for &size in sizes.iter().filter(|&&size| constraints.domains[size].role == Role::Size) {
+    for &size in sizes.iter().filter(|&&size| constraints.domains[size].role == VariableRole::Size) {
         let is_summed = |part: &Formula| match part {
             Formula::Gather(Aggregate::Sum, series) => {
                 series.loops[0].to == Formula::Variable(size)

@@ -9,7 +9,7 @@ use super::caps::{Cap, Caps};
 use super::draw::{Aim, DrawStyle, Drawer, Fill, SizeStyle, Spot, TreeShape};
 use super::mend::{Mending, mend_among};
 use super::{Input, UNCHOSEN, print};
-use crate::problem::constraints::{Constraints, Domain, Role};
+use crate::problem::constraints::{Constraints, Domain, VariableRole};
 use crate::problem::value::Value;
 
 /// How many attempts are made to generate each input at the problem's limits, before it is given up.
@@ -37,7 +37,7 @@ pub struct Random<'c> {
     mendable_size: Option<i64>,
     /// The size variables that were kept below their limits in some input, by the tool's own ceilings or by the cost of
     /// repair.
-    pub(super) held_down: BTreeSet<usize>,
+    pub(super) capped_sizes: BTreeSet<usize>,
 }
 
 impl<'c> Random<'c> {
@@ -45,7 +45,7 @@ impl<'c> Random<'c> {
         let Constraints { domains, order, params, .. } = constraints;
         let is_free = |index: usize| {
             let Domain { format, role, .. } = &domains[index];
-            index < *params && format.is_none() && (*role == Role::Value || constraints.layout.is_none())
+            index < *params && format.is_none() && (*role == VariableRole::Value || constraints.layout.is_none())
         };
         let models = |index: usize| {
             let earlier = order.iter().copied().take_while(|&other| other != index);
@@ -59,7 +59,7 @@ impl<'c> Random<'c> {
             models: (0..domains.len()).map(models).collect(),
             caps: Caps::default(),
             mendable_size: None,
-            held_down: BTreeSet::new(),
+            capped_sizes: BTreeSet::new(),
         }
     }
 
@@ -120,7 +120,8 @@ impl<'c> Random<'c> {
                 print(constraints, index, &mut variables)?;
                 continue;
             }
-            self.drawer.cap = self.caps.on(index).and(if domain.role == Role::Size { size_cap } else { value_cap });
+            self.drawer.cap =
+                self.caps.on(index).and(if domain.role == VariableRole::Size { size_cap } else { value_cap });
             let model = self.models[index].choose(&mut self.drawer.rng).filter(|_| mode == DrawMode::Edited).copied();
             variables[index] = match model {
                 Some(model) => self.edit(variables[model].clone(), domain, &variables)?,
@@ -138,9 +139,9 @@ impl<'c> Random<'c> {
         let is_at_the_cap = |&&size: &&usize| {
             self.mendable_size.is_some_and(|cap| variables[size].as_int().is_none_or(|size| size > cap / 2))
         };
-        self.held_down.extend(sizes.iter().filter(is_at_the_cap));
+        self.capped_sizes.extend(sizes.iter().filter(is_at_the_cap));
         for ceiling in constraints.ceilings.iter().filter(|ceiling| ceiling.is_reached(&variables)) {
-            self.held_down.extend(ceiling.total.variables());
+            self.capped_sizes.extend(ceiling.total.variables());
         }
         match &constraints.layout {
             // Skip the final check: the repair has checked the variables, and checking is much of a large input's time.
@@ -170,7 +171,7 @@ impl<'c> Random<'c> {
     fn single(&mut self, index: usize, variables: &[Value], mut style: DrawStyle) -> Option<Value> {
         let domain = &self.constraints.domains[index];
         let mut spot = Spot::alone(domain, variables, &[]);
-        if !domain.is_sequence() && domain.role != Role::Size {
+        if !domain.is_sequence() && domain.role != VariableRole::Size {
             // In an input of the largest size, a scalar is likeliest to expose a bug at its own maximum.
             if style.size == SizeStyle::Most && style.fill == Fill::Uniform && self.drawer.rng.random_bool(0.5) {
                 style.fill = Fill::Most;

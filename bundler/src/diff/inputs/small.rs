@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::{Input, UNCHOSEN, print, simplest, width};
-use crate::problem::constraints::{Constraints, Direction, Domain, Leaf, Range, Role};
+use crate::problem::constraints::{Constraints, Domain, Leaf, Range, SortOrder, VariableRole};
 use crate::problem::formula::{Aggregate, Compared, Environment, Formula, Loop};
 use crate::problem::value::Value;
 use crate::text::wording::{grouped, listed};
@@ -194,8 +194,8 @@ impl<'c> Small<'c> {
             let item =
                 self.part(own, variables, &[index], items.first().and_then(Value::length).filter(|_| is_even))?;
             let is_out_of_order = items.last().is_some_and(|last| match domain.sorted {
-                Some(Direction::Rising) => *last > item,
-                Some(Direction::Falling) => *last < item,
+                Some(SortOrder::Rising) => *last > item,
+                Some(SortOrder::Falling) => *last < item,
                 None => false,
             });
             if domain.depth() == 1 && (is_out_of_order || (domain.distinct && items.contains(&item))) {
@@ -229,7 +229,7 @@ impl<'c> Small<'c> {
             Leaf::Letter(_) => Value::Char(letter(self)?.into()),
             Leaf::Text { words, .. } if !words.is_empty() => Value::Text(words[place(self, words.len())?].clone()),
             Leaf::Text { .. } => Value::Text((0..length(self)?).map(|_| letter(self)).collect::<Option<_>>()?),
-            Leaf::Whole { .. } if domain.role == Role::Size => {
+            Leaf::Whole { .. } if domain.role == VariableRole::Size => {
                 Value::Int(self.size(domain.ints(variables, path), ChoiceKind::Size(own))?)
             }
             Leaf::Whole { .. } => {

@@ -3,7 +3,9 @@
 use index_vec::{IndexVec, index_vec};
 
 use super::Census;
-use crate::port::ir::{Alphabet, BinOp, Constant, Expr, Function, Head, LocalId, Op, Overflow, Program, Stmt};
+use crate::port::ir::{
+    BinOp, CharacterRange, Constant, Expr, Function, Head, LocalId, Op, OverflowMode, Program, Stmt,
+};
 use crate::port::ty::Ty;
 
 pub struct UpperBounds<'p> {
@@ -28,7 +30,7 @@ impl<'p> UpperBounds<'p> {
                         Some(bounds.upper_bound(&count.end).saturating_sub(u128::from(!count.is_inclusive)));
                 }
                 Stmt::Loop(Head::Each(item, items), _)
-                    if items.ty == Ty::Str && program.alphabet == Alphabet::Ascii =>
+                    if items.ty == Ty::Str && program.alphabet == CharacterRange::Ascii =>
                 {
                     bounds.known[*item] = Some(127)
                 }
@@ -43,7 +45,7 @@ impl<'p> UpperBounds<'p> {
         match ty.peeled() {
             Ty::Int(int) => int.max(),
             Ty::Bool => 1,
-            Ty::Char if self.program.alphabet == Alphabet::Ascii => 127,
+            Ty::Char if self.program.alphabet == CharacterRange::Ascii => 127,
             Ty::Char => char::MAX.into(),
             _ => u128::MAX,
         }
@@ -109,7 +111,7 @@ impl<'p> UpperBounds<'p> {
     fn of_operation(&self, op: BinOp, left: &Expr, right: &Expr) -> Option<u128> {
         let (a, b) = (self.upper_bound(left), self.upper_bound(right));
         let constant = right.as_integer().and_then(|it| u128::try_from(it).ok());
-        let may_wrap = self.program.overflow == Overflow::Wraps;
+        let may_wrap = self.program.overflow == OverflowMode::Wraps;
         match op {
             BinOp::Add if !may_wrap || (Self::is_non_negative(left) && Self::is_non_negative(right)) => {
                 a.checked_add(b)

@@ -1,7 +1,7 @@
 //! Refuses the uses of output buffers and thread-locals that cannot be reproduced with one C++ stream and one thread.
 
 use super::Calls;
-use crate::port::ir::{Expr, Op, Program, Role, Stmt, Stream, walk_exprs};
+use crate::port::ir::{Expr, FunctionRole, Op, PrintStream, Program, Stmt, walk_exprs};
 use crate::port::refusal::Refusal;
 use crate::port::ty::{Std, Ty};
 
@@ -26,11 +26,11 @@ pub fn check_output(program: &Program, calls: &Calls) -> Result<(), Refusal> {
 /// anything that the method prints directly would come out too early.
 fn check_formatters(program: &Program, calls: &Calls) -> Result<(), Refusal> {
     let mut formatters = program.reachable();
-    formatters.retain(|&id| program.functions[id].role == Role::Formatter);
+    formatters.retain(|&id| program.functions[id].role == FunctionRole::Formatter);
     if formatters.is_empty() {
         return Ok(());
     }
-    let is_print = |expr: &Expr| expr.op == Op::Print(Stream::Output);
+    let is_print = |expr: &Expr| expr.op == Op::Print(PrintStream::Output);
     let prints = calls.functions_reaching(program, is_print);
     let may_print = |expr: &Expr| is_print(expr) || matches!(expr.op, Op::Call(callee) if prints[callee]);
     let mut printing_closures = Vec::new();

@@ -7,7 +7,7 @@ use std::cell::RefCell;
 use super::expectation::Expectation;
 use super::lookup::{SelectedItem, is_borrowed_form};
 use super::{BuildResult, IrBuilder, Observation, Operand, refuse};
-use crate::port::ir::{Ability, Alphabet, Expr, LocalId, Overflow, PurityDemand};
+use crate::port::ir::{Ability, CharacterRange, Expr, LocalId, OverflowMode, PurityDemand};
 use crate::port::library::{LibraryItem, TypeBindings, TypePattern};
 use crate::port::refusal::Refusal;
 use crate::port::ty::{Access, Callable, Int, Std, Ty, U8};
@@ -53,7 +53,7 @@ impl<'p> IrBuilder<'p> {
             "Arithmetic" => ty.int().is_some() || ty.is_float() || ty.is_model("Wrapping"),
             "Unit" => *ty == Ty::Char || *ty == U8,
             // A `Narrow` unit of text takes one byte: it is a `u8`, or a `char` in a program whose text is all ASCII.
-            "Narrow" => *ty == U8 || self.alphabet == Alphabet::Ascii,
+            "Narrow" => *ty == U8 || self.alphabet == CharacterRange::Ascii,
             "Text" => ty.peeled().is_text() || *ty.peeled() == Ty::Char || ty.peeled().contents() == Some(Ty::Str),
             "Short" => *ty.peeled() == Ty::Char,
             "Standard" => !ty.peeled().is_users(),
@@ -180,10 +180,10 @@ impl<'p> IrBuilder<'p> {
                 self.types.holds(ty, |ty| has_manual_impl(ty).then_some(true))
             }
             "Plain" => !self.bound_holds("Distinct", ty),
-            "Ascii" => self.alphabet == Alphabet::Ascii,
-            "Latin" => self.alphabet == Alphabet::Latin,
-            "Wraps" => self.source.overflow == Overflow::Wraps,
-            "Checked" => self.source.overflow == Overflow::Never,
+            "Ascii" => self.alphabet == CharacterRange::Ascii,
+            "Latin" => self.alphabet == CharacterRange::Latin,
+            "Wraps" => self.source.overflow == OverflowMode::Wraps,
+            "Checked" => self.source.overflow == OverflowMode::Never,
             _ if bound.starts_with(char::is_lowercase) => self.has_method(ty, bound),
             // Every other bound always holds, and only asks `apply_bounds` to do something.
             _ => true,

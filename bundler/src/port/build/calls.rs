@@ -7,14 +7,14 @@ use super::{BuildResult, IrBuilder, Operand, Place, VariableSlot, refuse};
 use crate::port::ir::Expr;
 use crate::port::library;
 use crate::port::probe::{Callee, InstanceId, declaring_crate};
-use crate::port::syntax::{self, Kind, Path};
+use crate::port::syntax::{self, ExprKind, ExprPath};
 use crate::port::ty::{Access, Callable, Std, Ty};
 
 /// Returns the name under which the library lists the function at `path`. That is the last segment, prefixed with the
 /// crate if the crate has models, or with the trait where a type may have two methods of one name, as in `display_fmt`.
 fn item_name(path: &str) -> String {
     let name = path.rsplit("::").next().unwrap_or(path);
-    if let Some(krate) = library::Crate::named(declaring_crate(path)) {
+    if let Some(krate) = library::ModelledCrate::named(declaring_crate(path)) {
         return format!("{}::{name}", krate.name);
     }
     match name {
@@ -54,11 +54,11 @@ impl<'p> IrBuilder<'p> {
 
     fn call(&mut self, call: &'p syntax::Expr, expected: Expectation<'_>) -> BuildResult<Operand> {
         match &call.kind {
-            Kind::Method { receiver, name, name_offset, args } => {
+            ExprKind::Method { receiver, name, name_offset, args } => {
                 self.located(*name_offset, |this| this.method(call, receiver, name, args, expected))
             }
-            Kind::Call(callee, args) => match (&callee.kind, self.callee(callee.id)) {
-                (Kind::Path(path), None) => self.call_path(call, path, args, expected),
+            ExprKind::Call(callee, args) => match (&callee.kind, self.callee(callee.id)) {
+                (ExprKind::Path(path), None) => self.call_path(call, path, args, expected),
                 _ => {
                     if let Some(VariableSlot::Body(body)) = self.slot_of(callee).cloned() {
                         let item = self.operand(&args[0], None)?;
@@ -112,7 +112,7 @@ impl<'p> IrBuilder<'p> {
     fn call_path(
         &mut self,
         call: &'p syntax::Expr,
-        path: &'p Path,
+        path: &'p ExprPath,
         args: &'p [syntax::Expr],
         expected: Expectation<'_>,
     ) -> BuildResult<Operand> {
@@ -160,7 +160,7 @@ impl<'p> IrBuilder<'p> {
     }
 
     /// Returns the type that qualifies a path in a model, such as `Vec<T>` in `Vec::<T>::new`.
-    pub(super) fn owner_named(&mut self, path: &Path) -> BuildResult<Ty> {
+    pub(super) fn owner_named(&mut self, path: &ExprPath) -> BuildResult<Ty> {
         self.written_type(&path.prefix.trim_end_matches("::").replace("::<", "<"))
     }
 
@@ -216,7 +216,7 @@ impl<'p> IrBuilder<'p> {
 
     /// Whether the path means `std::process::exit` or `abort`, in a program that has its own function of that name.
     /// Refuses if the imports leave that unclear.
-    fn is_of_process(&self, path: &Path, name: &str) -> BuildResult<bool> {
+    fn is_of_process(&self, path: &ExprPath, name: &str) -> BuildResult<bool> {
         let program = self.source.program;
         if library::items(name).is_empty() {
             return Ok(false);
@@ -319,7 +319,7 @@ impl<'p> IrBuilder<'p> {
         let may_be_kept = expected.ty.is_some_and(|ty| self.types.borrows(ty).is_some());
         // A repeat expression such as `[0; N]` is always promoted, since it may be long and Rust does not refill it for
         // each call.
-        if may_be_kept || matches!(receiver.kind, Kind::Repeat(_)) {
+        if may_be_kept || matches!(receiver.kind, ExprKind::Repeat(_)) {
             self.borrowed_place(receiver, access)
         } else {
             self.place(receiver, access)

@@ -3,14 +3,14 @@
 use super::functions::FunctionKey;
 use super::{BuildResult, IrBuilder, Observation, Operand, Place};
 use crate::port::ir::{Function, Op};
-use crate::port::syntax::{self, Kind};
+use crate::port::syntax::{self, ExprKind};
 use crate::port::ty::{Access, Std, Ty};
 
 /// Whether a `clone` method's body is just `*self`.
 fn is_dereference(body: &syntax::Expr) -> bool {
     match &body.kind {
-        Kind::Block(block) => block.statements.is_empty() && block.tail.as_deref().is_some_and(is_dereference),
-        Kind::Deref(inner) => matches!(inner.kind, Kind::Local(_)),
+        ExprKind::Block(block) => block.statements.is_empty() && block.tail.as_deref().is_some_and(is_dereference),
+        ExprKind::Deref(inner) => matches!(inner.kind, ExprKind::Local(_)),
         _ => false,
     }
 }

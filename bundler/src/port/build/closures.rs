@@ -3,9 +3,9 @@
 use super::control::ExitRoute;
 use super::expectation::Expectation;
 use super::{BuildResult, IrBuilder, Observation, Operand, Place, VariableSlot, refuse};
-use crate::port::ir::{Block, Closure, Expr, LocalId, Op, Origin, Stmt, walk_exprs, walk_exprs_mut};
+use crate::port::ir::{Block, Closure, Expr, LocalId, LocalOrigin, Op, Stmt, walk_exprs, walk_exprs_mut};
 use crate::port::probe::{Callee, Capture};
-use crate::port::syntax::{self, Id, Path};
+use crate::port::syntax::{self, ExprPath, Id};
 use crate::port::ty::{Access, Callable, Ty};
 
 /// A place that a closure captures by value, and the name of the closure's copy.
@@ -158,7 +158,7 @@ impl<'p> IrBuilder<'p> {
             if owned[..index].iter().any(|(earlier, _)| earlier.0 == place.0) {
                 continue;
             }
-            let (local, inside) = self.new_local(name, place.ty(), Origin::Parameter)?;
+            let (local, inside) = self.new_local(name, place.ty(), LocalOrigin::Parameter)?;
             walk_exprs_mut(&mut body, &mut |expr| {
                 if *expr == place.0 {
                     *expr = inside.0.clone();
@@ -171,12 +171,12 @@ impl<'p> IrBuilder<'p> {
     }
 
     /// Wraps a function or a constructor that is used as a value, as in `map(Some)`, in a closure that calls it.
-    pub(super) fn function_value(&mut self, callee: &'p Callee, path: &'p Path, ty: &Ty) -> BuildResult<Operand> {
+    pub(super) fn function_value(&mut self, callee: &'p Callee, path: &'p ExprPath, ty: &Ty) -> BuildResult<Operand> {
         let Some((types, result)) = ty.signature() else { return refuse("this use of a function", "call it") };
         let (params, body) = self.closure_body(result, |this, returns| {
             let (mut params, mut args) = (Vec::new(), Vec::new());
             for ty in types {
-                let (local, place) = this.new_local("", ty, Origin::Generated)?;
+                let (local, place) = this.new_local("", ty, LocalOrigin::Generated)?;
                 params.push(local);
                 args.push(this.copy_or_move(place)?);
             }

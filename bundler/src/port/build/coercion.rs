@@ -2,7 +2,7 @@
 
 use super::{BuildResult, IrBuilder, Operand, Place, refuse};
 use crate::port::ir::{Constant, Expr, Op};
-use crate::port::syntax::{self, Kind, Literal};
+use crate::port::syntax::{self, ExprKind, Literal};
 use crate::port::ty::{Access, Callable, I32, Std, Ty, U8};
 
 impl<'p> IrBuilder<'p> {
@@ -142,8 +142,8 @@ impl<'p> IrBuilder<'p> {
     /// because it takes its type from the cast where it can.
     fn literal_type(inner: &syntax::Expr, target: &Ty) -> Option<Ty> {
         Some(match inner.way_to_cast_literal()?.last()?.kind {
-            Kind::Literal(Literal::Float { .. }) if target.is_float() => target.clone(),
-            Kind::Literal(Literal::Float { .. }) => Ty::F64,
+            ExprKind::Literal(Literal::Float { .. }) if target.is_float() => target.clone(),
+            ExprKind::Literal(Literal::Float { .. }) => Ty::F64,
             _ if target.int().is_some() => target.clone(),
             _ if *target == Ty::Char => U8,
             _ => I32,

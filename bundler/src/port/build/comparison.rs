@@ -1,9 +1,9 @@
 //! Builds `==`, `<`, `cmp` and the other comparisons. C++'s own operators are used wherever they agree with Rust's.
 
 use super::{BuildResult, IrBuilder, Operand, Place, at, refuse};
-use crate::port::ir::{Ability, BinOp, Expr, Op, Origin, Stmt};
+use crate::port::ir::{Ability, BinOp, Expr, LocalOrigin, Op, Stmt};
 use crate::port::probe::{Callee, InstanceId};
-use crate::port::syntax::{self, Kind};
+use crate::port::syntax::{self, ExprKind};
 use crate::port::ty::{Access, Std, Ty};
 
 /// A comparison method that can be derived: `eq`, `cmp` or `partial_cmp`.
@@ -105,7 +105,7 @@ impl<'p> IrBuilder<'p> {
     fn equal(&mut self, left: Place, right: Place) -> BuildResult<Operand> {
         let ty = left.ty().clone();
         let is_temporary = |place: &Place| {
-            place.0.as_local().is_some_and(|it| self.draft.function.locals[it].origin == Origin::Generated)
+            place.0.as_local().is_some_and(|it| self.draft.function.locals[it].origin == LocalOrigin::Generated)
         };
         let is_new_success = |place: &Place| {
             let makes_it = |statement: &Stmt| {
@@ -313,8 +313,8 @@ impl<'p> IrBuilder<'p> {
 /// Returns the variable that the expression names or borrows.
 fn local_in(expr: &syntax::Expr) -> Option<syntax::Id> {
     match &expr.kind {
-        Kind::Borrow(_, inner) => local_in(inner),
-        Kind::Local(id) => Some(*id),
+        ExprKind::Borrow(_, inner) => local_in(inner),
+        ExprKind::Local(id) => Some(*id),
         _ => None,
     }
 }
@@ -325,7 +325,7 @@ fn forwards_to(body: &syntax::Expr, method: &str) -> bool {
         local_in(first).zip(local_in(second)).is_some_and(|(first, second)| first < second)
     };
     match &body.kind {
-        Kind::Block(block) => {
+        ExprKind::Block(block) => {
             let mut code = block.statements.iter().filter_map(|statement| match statement {
                 syntax::Statement::Expr(expr) => Some(Some(expr)),
                 syntax::Statement::Let(_) => Some(None),
@@ -333,14 +333,14 @@ fn forwards_to(body: &syntax::Expr, method: &str) -> bool {
             });
             code.next().unwrap_or(block.tail.as_deref()).is_some_and(|only| forwards_to(only, method))
         }
-        Kind::Return(Some(value)) => forwards_to(value, method),
-        Kind::Method { receiver, name, args, .. } if name == method => is_in_order(receiver, &args[0]),
-        Kind::Method { receiver, name, .. } => {
+        ExprKind::Return(Some(value)) => forwards_to(value, method),
+        ExprKind::Method { receiver, name, args, .. } if name == method => is_in_order(receiver, &args[0]),
+        ExprKind::Method { receiver, name, .. } => {
             (name.starts_with("unwrap") || name == "expect") && forwards_to(receiver, method)
         }
-        Kind::Call(callee, args) => match (&callee.kind, &args[..]) {
-            (Kind::Path(path), [only]) => path.name == "Some" && forwards_to(only, method),
-            (Kind::Path(path), [first, second]) => path.name == method && is_in_order(first, second),
+        ExprKind::Call(callee, args) => match (&callee.kind, &args[..]) {
+            (ExprKind::Path(path), [only]) => path.name == "Some" && forwards_to(only, method),
+            (ExprKind::Path(path), [first, second]) => path.name == method && is_in_order(first, second),
             _ => false,
         },
         _ => false,

@@ -2,8 +2,8 @@
 
 use super::{BuildResult, BuildStop, IrBuilder, Operand, Place, refuse};
 use crate::host::toolchain::Edition;
-use crate::port::ir::{Expr, Label, LocalId, Op, Origin, Stmt};
-use crate::port::syntax::{self, Id, Kind, Statement};
+use crate::port::ir::{Expr, Label, LocalId, LocalOrigin, Op, Stmt};
+use crate::port::syntax::{self, ExprKind, Id, Statement};
 use crate::port::ty::Ty;
 
 /// Where the value of an expression goes.
@@ -73,7 +73,7 @@ impl<'p> IrBuilder<'p> {
         ty: Option<&Ty>,
         fill: impl FnOnce(&mut Self, &Destination) -> BuildResult<()>,
     ) -> BuildResult<Operand> {
-        let (local, _) = self.new_local("", ty.unwrap_or(&Ty::Never), Origin::Generated)?;
+        let (local, _) = self.new_local("", ty.unwrap_or(&Ty::Never), LocalOrigin::Generated)?;
         let (mut block, end) = self.buffered(|this| fill(this, &Destination::Assign(local)))?;
         let ty = self.draft.function.locals[local].ty.clone();
         let place = Expr::local(local, ty.clone());
@@ -210,15 +210,17 @@ impl<'p> IrBuilder<'p> {
     /// Evaluates an expression into a destination. Each branch of an `if` or a `match` stores its own value there.
     pub(super) fn build_into(&mut self, expr: &'p syntax::Expr, to: &Destination) -> BuildResult<()> {
         self.located(expr.span.start, |this| match &expr.kind {
-            Kind::Block(block) if block.is_labelled => this.labelled(|this, end| {
+            ExprKind::Block(block) if block.is_labelled => this.labelled(|this, end| {
                 let out = ExitRoute { destination: to.clone(), label: Some(end) };
                 this.in_breakable_scope(BreakableScope { id: expr.id, out, next: end }, |this| this.block(block, to))
             }),
-            Kind::Block(block) => this.block(block, to),
-            Kind::If { condition, then, otherwise } => this.conditional(condition, then, otherwise.as_deref(), to),
-            Kind::Match(scrutinee, arms) => this.matching(scrutinee, arms, to),
-            Kind::Loop(body) => this.loop_or_while(expr.id, None, body, to),
-            Kind::Call(..) | Kind::Method { .. } if matches!(to, Destination::Discard) => this.call_for_effect(expr),
+            ExprKind::Block(block) => this.block(block, to),
+            ExprKind::If { condition, then, otherwise } => this.conditional(condition, then, otherwise.as_deref(), to),
+            ExprKind::Match(scrutinee, arms) => this.matching(scrutinee, arms, to),
+            ExprKind::Loop(body) => this.loop_or_while(expr.id, None, body, to),
+            ExprKind::Call(..) | ExprKind::Method { .. } if matches!(to, Destination::Discard) => {
+                this.call_for_effect(expr)
+            }
             _ => {
                 let value = this.operand(expr, this.destination_type(to).as_ref())?;
                 this.store(value, to)

@@ -4,14 +4,15 @@ use std::rc::Rc;
 
 use super::functions::FunctionKey;
 use super::{BuildResult, IrBuilder, Operand, Place, refuse, refuse_in};
-use crate::port::ir::{BinOp, Expr, Function, Op, Origin};
-use crate::port::syntax::format::{Count, Spec};
+use crate::port::ir::{BinOp, Expr, Function, LocalOrigin, Op};
+use crate::port::syntax::format::{FormatCount, Spec};
 use crate::port::ty::{Access, Ty};
 
 impl<'p> IrBuilder<'p> {
     pub(super) fn debug(&mut self, place: Place, spec: &Spec) -> BuildResult<Operand> {
         let ty = place.ty().clone();
-        let has_variable_option = [spec.width, spec.precision].iter().any(|it| matches!(it, Some(Count::Argument(_))));
+        let has_variable_option =
+            [spec.width, spec.precision].iter().any(|it| matches!(it, Some(FormatCount::Argument(_))));
         let reshapes_unit = ty == Ty::unit() && (spec.width.is_some() || spec.precision.is_some());
         if spec.is_alternate || has_variable_option || reshapes_unit {
             return refuse(format!("these options for `{{:?}}` of `{ty}`"), "use plain `{:?}`, or print its parts");
@@ -88,7 +89,7 @@ impl<'p> IrBuilder<'p> {
     /// Formats the result of itertools' `format(separator)`. Rust allows that only once, so a copy of the iterator can
     /// be consumed.
     pub(super) fn describe_joined(&mut self, joined: Place, spec: &Spec, args: &[Place]) -> BuildResult<Operand> {
-        let text = self.declare("text", Origin::Generated, Expr::empty(Ty::string()))?;
+        let text = self.declare("text", LocalOrigin::Generated, Expr::empty(Ty::string()))?;
         let separator = self.copy_or_move(self.field(joined.clone(), 0, 1))?.reusable();
         let iterator = self.evaluate(self.field(joined, 0, 0).0.with(Op::Clone))?;
         let numbered = self.call_on(&iterator.ty().clone(), "enumerate", vec![iterator])?;
@@ -109,8 +110,8 @@ impl<'p> IrBuilder<'p> {
     fn describe_items(&mut self, items: Place, spec: &Spec) -> BuildResult<Operand> {
         let is_map = items.ty().is_map();
         let (opening, closing) = if is_map || items.ty().is_set() { ("{", "}") } else { ("[", "]") };
-        let text = self.declare("text", Origin::Generated, Expr::text(opening).under(Op::Concat, Ty::string()))?;
-        let is_later = self.declare("is_later", Origin::Generated, Expr::truth(false))?;
+        let text = self.declare("text", LocalOrigin::Generated, Expr::text(opening).under(Op::Concat, Ty::string()))?;
+        let is_later = self.declare("is_later", LocalOrigin::Generated, Expr::truth(false))?;
         let (writer, spec) = (text.clone(), spec.clone());
         let reference = self.borrow(items, Access::Shared)?;
         self.each(

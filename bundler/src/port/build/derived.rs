@@ -4,7 +4,7 @@ use super::comparison::DerivedComparison;
 use super::control::{Destination, ExitRoute};
 use super::functions::FunctionKey;
 use super::{BuildResult, IrBuilder, Operand, Place, refuse};
-use crate::port::ir::{Ability, BinOp, Expr, Function, FunctionId, Op, Role};
+use crate::port::ir::{Ability, BinOp, Expr, Function, FunctionId, FunctionRole, Op};
 use crate::port::ty::{Access, I32, Std, Ty};
 
 impl<'p> IrBuilder<'p> {
@@ -63,8 +63,12 @@ impl<'p> IrBuilder<'p> {
     /// new hasher, and returns the hasher's state.
     pub(super) fn hash_function(&mut self, ty: &Ty) -> BuildResult<FunctionId> {
         let result = Ty::primitive("u64").unwrap_or(I32);
-        let head =
-            Function { owner: Some(ty.clone()), takes_self: true, role: Role::Hash, ..Function::new("", result) };
+        let head = Function {
+            owner: Some(ty.clone()),
+            takes_self: true,
+            role: FunctionRole::Hash,
+            ..Function::new("", result)
+        };
         self.synthesised(
             FunctionKey::Operator(ty.clone(), Ability::Hash),
             head,

@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::control::{BreakableScope, ExitRoute};
 use super::temporaries::Temporary;
 use super::{BuildResult, BuildStop, IrBuilder, Operand, Place};
-use crate::port::ir::{Block, Expr, Function, Label, Local, LocalId, Op, Origin, Stmt};
+use crate::port::ir::{Block, Expr, Function, Label, Local, LocalId, LocalOrigin, Op, Stmt};
 use crate::port::library::TypeBindings;
 use crate::port::probe::Instance;
 use crate::port::syntax::{self, Id};
@@ -112,7 +112,7 @@ impl<'p> IrBuilder<'p> {
 
     /// Returns what the expression is bound to, if it is a local variable.
     pub(super) fn slot_of(&self, expr: &syntax::Expr) -> Option<&VariableSlot<'p>> {
-        if let syntax::Kind::Local(id) = &expr.kind { self.frame().slots.get(id) } else { None }
+        if let syntax::ExprKind::Local(id) = &expr.kind { self.frame().slots.get(id) } else { None }
     }
 
     /// Returns the instance of the program's own function that is being built, or `None` inside a library model.
@@ -175,13 +175,13 @@ impl<'p> IrBuilder<'p> {
     }
 
     /// Allocates a local without emitting its declaration.
-    pub(super) fn new_local(&mut self, name: &str, ty: &Ty, origin: Origin) -> BuildResult<(LocalId, Place)> {
+    pub(super) fn new_local(&mut self, name: &str, ty: &Ty, origin: LocalOrigin) -> BuildResult<(LocalId, Place)> {
         self.register_type(ty)?;
         let id = self.draft.function.locals.push(Local::new(name, ty.clone(), origin));
         Ok((id, Place(Expr::local(id, ty.clone()))))
     }
 
-    pub(super) fn declare(&mut self, name: &str, origin: Origin, value: Expr) -> BuildResult<Place> {
+    pub(super) fn declare(&mut self, name: &str, origin: LocalOrigin, value: Expr) -> BuildResult<Place> {
         let (id, place) = self.new_local(name, &value.ty, origin)?;
         self.emit(Stmt::Let(id, Some(value)));
         Ok(place)
@@ -195,7 +195,7 @@ impl<'p> IrBuilder<'p> {
             return Ok(Operand(operation));
         }
         if !operation.ty.is_erased() {
-            return Ok(Operand(self.declare("", Origin::Generated, operation)?.0.with(Op::Move)));
+            return Ok(Operand(self.declare("", LocalOrigin::Generated, operation)?.0.with(Op::Move)));
         }
         let ty = operation.ty.clone();
         if matches!(operation.op, Op::Call(_) | Op::CallClosure | Op::Intrinsic(_) | Op::Print(_)) {

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::temporaries::Lifetime;
 use super::{BuildResult, IrBuilder, Place};
-use crate::port::ir::{Block, Closure, Expr, Label, Local, LocalId, Op, Origin, Stmt, diverges};
+use crate::port::ir::{Block, Closure, Expr, Label, Local, LocalId, LocalOrigin, Op, Stmt, diverges};
 
 /// The locals and fields that are moved out or unassigned on every path to a point. Drop glue is harmless on those, so
 /// this only saves needless calls.
@@ -86,7 +86,7 @@ impl IrBuilder<'_> {
             match self.draft.temporaries.get(&other) {
                 Some(it) if it.lifetime == own.lifetime => it.number > own.number,
                 Some(it) => it.lifetime == Lifetime::Statement,
-                None => *origin == Origin::Generated && self.types.needs_drop(ty),
+                None => *origin == LocalOrigin::Generated && self.types.needs_drop(ty),
             }
         };
         let is_outlasted = |other: LocalId| other.index() >= own.locals_before && ends_sooner(other);

@@ -8,7 +8,7 @@ use super::functions::FunctionKey;
 use super::methods::MethodReceiver;
 use super::types::instance_words;
 use super::{BuildResult, IrBuilder, LoopBody, Operand, Place, Typing, refuse};
-use crate::port::ir::{Adt, Expr, Field, Function, Op, Origin, Stmt, Variant};
+use crate::port::ir::{Adt, Expr, Field, Function, LocalOrigin, Op, Stmt, Variant};
 use crate::port::library::TypeBindings;
 use crate::port::probe::InstanceId;
 use crate::port::syntax;
@@ -158,7 +158,7 @@ impl<'p> IrBuilder<'p> {
                 let mut places = Vec::new();
                 for (ty, param) in params.iter().zip(&first.function.params) {
                     let (local, place) =
-                        this.new_local(param.pattern.name().unwrap_or_default(), ty, Origin::Parameter)?;
+                        this.new_local(param.pattern.name().unwrap_or_default(), ty, LocalOrigin::Parameter)?;
                     this.draft.function.params.push(local);
                     places.push(place);
                 }

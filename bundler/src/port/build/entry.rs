@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 
 use super::functions::FunctionKey;
 use super::{BuildResult, BuildStop, IrBuilder, Observation, Operand, Place, Typing};
-use crate::port::ir::{Function, FunctionId, Op, Origin, walk_exprs};
+use crate::port::ir::{Function, FunctionId, LocalOrigin, Op, walk_exprs};
 use crate::port::library::STUBS;
 use crate::port::probe::{Callee, InstanceId};
 use crate::port::refusal::Refusal;
@@ -89,7 +89,7 @@ impl<'p> IrBuilder<'p> {
                 return this.leave(result, &returns);
             }
             for (param, arg) in root.function.params.iter().zip(args) {
-                this.bind(&param.pattern, arg, Origin::Parameter)?;
+                this.bind(&param.pattern, arg, LocalOrigin::Parameter)?;
             }
             this.leave_with(Some(&root.function.body), &returns)
         });
@@ -120,7 +120,7 @@ impl<'p> IrBuilder<'p> {
         let mut args = Vec::new();
         for ((declared, param), ty) in signature.params.iter().zip(&root.function.params).zip(&root.params) {
             let name = param.pattern.name().unwrap_or(&declared.name);
-            let (local, place) = self.new_local(name, &rust_type(declared.ty), Origin::Parameter)?;
+            let (local, place) = self.new_local(name, &rust_type(declared.ty), LocalOrigin::Parameter)?;
             self.draft.function.params.push(local);
             args.push(self.argument(place, ty)?);
         }

@@ -6,7 +6,7 @@ use super::{BuildResult, BuildStop, IrBuilder, Operand, Place, Typing, VariableS
 use crate::port::ir::{Expr, Op, Stmt};
 use crate::port::library::{self, TypeBindings, TypePattern};
 use crate::port::probe::Callee;
-use crate::port::syntax::{self, Id, Kind, Literal, Path};
+use crate::port::syntax::{self, ExprKind, ExprPath, Id, Literal};
 use crate::port::ty::{Access, Std, Ty};
 
 impl<'p> IrBuilder<'p> {
@@ -30,32 +30,36 @@ impl<'p> IrBuilder<'p> {
     fn by_kind(&mut self, expr: &'p syntax::Expr, ty: Option<&Ty>) -> BuildResult<Operand> {
         let unit = |()| Operand::unit();
         match &expr.kind {
-            Kind::Literal(literal) => self.literal(literal, ty),
-            Kind::Known(id) => self.compile_time_value(*id),
-            Kind::Cfg => self.compile_time_value(expr.id),
-            Kind::Path(path) => self.path(expr, path, ty),
-            Kind::Const(block) if block.way_to_cast_literal().is_some() => self.operand(block, ty),
-            Kind::Local(_) | Kind::Field(..) | Kind::Index(..) | Kind::Deref(_) | Kind::Const(_) => {
+            ExprKind::Literal(literal) => self.literal(literal, ty),
+            ExprKind::Known(id) => self.compile_time_value(*id),
+            ExprKind::Cfg => self.compile_time_value(expr.id),
+            ExprKind::Path(path) => self.path(expr, path, ty),
+            ExprKind::Const(block) if block.way_to_cast_literal().is_some() => self.operand(block, ty),
+            ExprKind::Local(_)
+            | ExprKind::Field(..)
+            | ExprKind::Index(..)
+            | ExprKind::Deref(_)
+            | ExprKind::Const(_) => {
                 if let Some(VariableSlot::Constant(value)) = self.slot_of(expr) {
                     return Ok(Operand(value.clone()));
                 }
                 let place = self.place(expr, Access::Shared)?;
                 self.copy_or_move(place)
             }
-            Kind::Borrow(access, inner) => self.borrow_expression(*access, inner, ty),
-            Kind::RawBorrow(inner) => self.place(inner, Access::Mutable).and_then(|place| self.address_of(place)),
-            Kind::Tuple(parts) => self.tuple(parts, ty),
-            Kind::Array(parts) | Kind::Vec(parts) => self.list(parts, ty),
-            Kind::Repeat(item) => self.repeated(item, None, ty),
-            Kind::VecRepeat(item, count) => self.repeated(item, Some(count), ty),
-            Kind::Struct { name, fields, rest } => self.struct_literal(name, fields, rest.as_deref(), ty),
-            Kind::Range { start, end, is_inclusive } => self.range([start, end], *is_inclusive),
-            Kind::Not(inner) => self.operand(inner, ty).and_then(|value| self.unary(Op::Not, value)),
-            Kind::Negate(inner) => self.negation(inner, ty),
-            Kind::Binary(operator, left, right) => self.binary(operator, left, right, ty),
-            Kind::Assign(target, source) => self.assignment(target, source).map(unit),
-            Kind::Update(operator, target, source) => self.update(expr.id, operator, target, source).map(unit),
-            Kind::Cast(inner, written) => {
+            ExprKind::Borrow(access, inner) => self.borrow_expression(*access, inner, ty),
+            ExprKind::RawBorrow(inner) => self.place(inner, Access::Mutable).and_then(|place| self.address_of(place)),
+            ExprKind::Tuple(parts) => self.tuple(parts, ty),
+            ExprKind::Array(parts) | ExprKind::Vec(parts) => self.list(parts, ty),
+            ExprKind::Repeat(item) => self.repeated(item, None, ty),
+            ExprKind::VecRepeat(item, count) => self.repeated(item, Some(count), ty),
+            ExprKind::Struct { name, fields, rest } => self.struct_literal(name, fields, rest.as_deref(), ty),
+            ExprKind::Range { start, end, is_inclusive } => self.range([start, end], *is_inclusive),
+            ExprKind::Not(inner) => self.operand(inner, ty).and_then(|value| self.unary(Op::Not, value)),
+            ExprKind::Negate(inner) => self.negation(inner, ty),
+            ExprKind::Binary(operator, left, right) => self.binary(operator, left, right, ty),
+            ExprKind::Assign(target, source) => self.assignment(target, source).map(unit),
+            ExprKind::Update(operator, target, source) => self.update(expr.id, operator, target, source).map(unit),
+            ExprKind::Cast(inner, written) => {
                 let ty = match self.probed(expr.id)? {
                     Some(ty) => ty,
                     // rustc reports no type for a cast whose operand diverges, as in `(return) as i32`.
@@ -64,26 +68,28 @@ impl<'p> IrBuilder<'p> {
                 };
                 self.cast(inner, &ty)
             }
-            Kind::Try(inner) => self.operand(inner, None).and_then(|value| self.propagate(value)),
-            Kind::Call(..) | Kind::Method { .. } => self.call_for_value(expr, ty),
-            Kind::Closure(closure) => self.closure(expr.id, closure),
-            Kind::Block(_) | Kind::If { .. } | Kind::Match(..) | Kind::Loop(_) => self.value_of_branches(expr, ty),
-            Kind::While(condition, body) => {
+            ExprKind::Try(inner) => self.operand(inner, None).and_then(|value| self.propagate(value)),
+            ExprKind::Call(..) | ExprKind::Method { .. } => self.call_for_value(expr, ty),
+            ExprKind::Closure(closure) => self.closure(expr.id, closure),
+            ExprKind::Block(_) | ExprKind::If { .. } | ExprKind::Match(..) | ExprKind::Loop(_) => {
+                self.value_of_branches(expr, ty)
+            }
+            ExprKind::While(condition, body) => {
                 self.loop_or_while(expr.id, Some(condition), body, &Destination::Discard).map(unit)
             }
-            Kind::For(pattern, items, body) => self.for_loop(expr.id, pattern, items, body).map(unit),
-            Kind::Matches(value, pattern, guard) => self.matches(value, pattern, guard.as_deref()),
-            Kind::Break(id, value) => self.leave_with(value.as_deref(), &self.jump_targets(*id)?.0),
-            Kind::Continue(id) => self.jump(self.jump_targets(*id)?.1),
-            Kind::Return(value) => self.leave_with(value.as_deref(), &self.frame().returns.clone()),
-            Kind::Format(sink, format) => self.formatting(sink, format),
-            Kind::Assert(condition) => {
+            ExprKind::For(pattern, items, body) => self.for_loop(expr.id, pattern, items, body).map(unit),
+            ExprKind::Matches(value, pattern, guard) => self.matches(value, pattern, guard.as_deref()),
+            ExprKind::Break(id, value) => self.leave_with(value.as_deref(), &self.jump_targets(*id)?.0),
+            ExprKind::Continue(id) => self.jump(self.jump_targets(*id)?.1),
+            ExprKind::Return(value) => self.leave_with(value.as_deref(), &self.frame().returns.clone()),
+            ExprKind::Format(sink, format) => self.formatting(sink, format),
+            ExprKind::Assert(condition) => {
                 let condition = self.condition(condition)?;
                 self.branch(condition.0, |_| Ok(()), |this| this.end_with(Stmt::Abort)).map(unit)
             }
-            Kind::Panic => self.end_with(Stmt::Abort),
-            Kind::Refused(refusal) => Err(BuildStop::Refused(refusal.clone())),
-            Kind::Let(..) | Kind::Ignored => refuse("this expression here", "use `match`"),
+            ExprKind::Panic => self.end_with(Stmt::Abort),
+            ExprKind::Refused(refusal) => Err(BuildStop::Refused(refusal.clone())),
+            ExprKind::Let(..) | ExprKind::Ignored => refuse("this expression here", "use `match`"),
         }
     }
 
@@ -104,7 +110,7 @@ impl<'p> IrBuilder<'p> {
         }
     }
 
-    fn path(&mut self, expr: &'p syntax::Expr, path: &'p Path, ty: Option<&Ty>) -> BuildResult<Operand> {
+    fn path(&mut self, expr: &'p syntax::Expr, path: &'p ExprPath, ty: Option<&Ty>) -> BuildResult<Operand> {
         match (self.callee(expr.id), ty) {
             (Some(Callee::User(instance)), _) if self.is_constant(*instance) => {
                 let place = self.constant(*instance, Access::Shared)?;
@@ -255,11 +261,12 @@ impl<'p> IrBuilder<'p> {
     ) -> BuildResult<Operand> {
         let mut element = ty.map(|ty| ty.argument(0));
         // In `[[x; M]; N]`, even one row may be too large for the stack, so the rows are filled in place from `x`.
-        let has_rows = count.is_none() && matches!(item.kind, Kind::Repeat(_));
-        while let (true, Kind::Repeat(inner)) = (has_rows, &item.kind) {
+        let has_rows = count.is_none() && matches!(item.kind, ExprKind::Repeat(_));
+        while let (true, ExprKind::Repeat(inner)) = (has_rows, &item.kind) {
             (item, element) = (inner, element.map(|row| row.argument(0)));
         }
-        let item = self.operand(if let Kind::Const(block) = &item.kind { block } else { item }, element.as_ref())?;
+        let item =
+            self.operand(if let ExprKind::Const(block) = &item.kind { block } else { item }, element.as_ref())?;
         let count = count.map(|count| self.operand(count, None)).transpose()?;
         let (ty, element) = ty.zip(element).ok_or_else(untyped)?;
         let item = self.coerce(item, &element)?;

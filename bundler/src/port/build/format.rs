@@ -1,10 +1,10 @@
 //! Builds `format!`, `print!` and `write!`. Each piece of the output becomes an integer, a character or a string.
 
 use super::{BuildResult, BuildStop, IrBuilder, Observation, Operand, Place, refuse, untyped};
-use crate::port::ir::{BinOp, Constant, Expr, Op, Origin, Stmt, Stream};
+use crate::port::ir::{BinOp, Constant, Expr, LocalOrigin, Op, PrintStream, Stmt};
 use crate::port::probe::InstanceId;
 use crate::port::syntax::Sink;
-use crate::port::syntax::format::{Count, Format, Piece, Spec, Style};
+use crate::port::syntax::format::{Format, FormatCount, FormatPiece, FormatStyle, Spec};
 use crate::port::ty::{Access, Std, Ty, U32};
 
 fn character(character: char) -> Operand {
@@ -109,8 +109,8 @@ impl<'p> IrBuilder<'p> {
     fn append_each(&mut self, writer: Place, format: &Format, args: &[Place]) -> BuildResult<()> {
         for piece in &format.pieces {
             let text = match piece {
-                Piece::Text(text) => self.text(text),
-                Piece::Value(index, spec) => {
+                FormatPiece::Text(text) => self.text(text),
+                FormatPiece::Value(index, spec) => {
                     let value = self.peel(args[*index].clone());
                     if let Some(instance) = self.manual_format(value.ty(), spec) {
                         self.call_format(instance, value, writer.clone(), spec)?;
@@ -125,9 +125,9 @@ impl<'p> IrBuilder<'p> {
     }
 
     fn pieces(&mut self, format: &Format, args: &[Place]) -> BuildResult<Vec<Operand>> {
-        let piece = |piece: &Piece| match piece {
-            Piece::Text(text) => Ok(self.text(text)),
-            Piece::Value(index, spec) => self.format_value(args[*index].clone(), spec, args),
+        let piece = |piece: &FormatPiece| match piece {
+            FormatPiece::Text(text) => Ok(self.text(text)),
+            FormatPiece::Value(index, spec) => self.format_value(args[*index].clone(), spec, args),
         };
         format.pieces.iter().map(piece).collect()
     }
@@ -147,15 +147,15 @@ impl<'p> IrBuilder<'p> {
     /// Writes formatted pieces to a stream, or appends them to a `String`.
     pub(super) fn write(&mut self, writer: Place, mut pieces: Vec<Operand>) -> BuildResult<()> {
         let stream = match writer.ty() {
-            Ty::Std(Std::Stderr, _) => Stream::Errors,
-            Ty::Std(Std::BufWriter, _) => Stream::Output,
+            Ty::Std(Std::Stderr, _) => PrintStream::Errors,
+            Ty::Std(Std::BufWriter, _) => PrintStream::Output,
             Ty::Std(Std::Stdout, _) => {
                 self.observe(Observation::Print);
-                Stream::Output
+                PrintStream::Output
             }
             Ty::Std(Std::File, _) => {
                 pieces.insert(0, self.borrow(writer, Access::Mutable)?);
-                Stream::File
+                PrintStream::File
             }
             _ => {
                 let end = if pieces.len() == 1 { pieces.remove(0) } else { self.concat(pieces)? };
@@ -163,7 +163,7 @@ impl<'p> IrBuilder<'p> {
                 return Ok(());
             }
         };
-        self.draft.is_flushed &= stream == Stream::Errors;
+        self.draft.is_flushed &= stream == PrintStream::Errors;
         self.evaluate(Expr::new(Op::Print(stream), Ty::unit(), pieces.into_iter().map(|it| it.0).collect::<Vec<_>>()))
             .map(drop)
     }
@@ -189,7 +189,8 @@ impl<'p> IrBuilder<'p> {
     /// to, as in `{:1$}`.
     pub(super) fn format_value(&mut self, place: Place, spec: &Spec, args: &[Place]) -> BuildResult<Operand> {
         let mut place = self.peel(place);
-        if place.ty().is_model("Wrapping") || (place.ty().is_model("OrderedFloat") && spec.style != Style::Debug) {
+        if place.ty().is_model("Wrapping") || (place.ty().is_model("OrderedFloat") && spec.style != FormatStyle::Debug)
+        {
             place = self.field(place, 0, 0);
         }
         if place.ty().is_model("Arguments") {
@@ -197,21 +198,21 @@ impl<'p> IrBuilder<'p> {
         }
         let ty = place.ty().clone();
         let is_number = ty.int().is_some() || ty.is_float();
-        let mut count = |count: Option<Count>| match count {
-            Some(Count::Argument(index)) => self.copy_or_move(self.peel(args[index].clone())).map(Some),
-            Some(Count::Fixed(count)) => Ok(Some(Operand(Expr::size(count)))),
+        let mut count = |count: Option<FormatCount>| match count {
+            Some(FormatCount::Argument(index)) => self.copy_or_move(self.peel(args[index].clone())).map(Some),
+            Some(FormatCount::Fixed(count)) => Ok(Some(Operand(Expr::size(count)))),
             None => Ok(None),
         };
         let (width, precision) = (count(spec.width)?, count(spec.precision)?);
         let mut piece = match (&ty, spec.style, precision) {
-            (_, Style::Other, _) => {
+            (_, FormatStyle::Other, _) => {
                 return refuse("this format", "use `{}`, `{:?}`, `{:.3}`, `{:b}`, `{:o}` or `{:x}`");
             }
             (Ty::Int(_), ..) => self.format_integer(place, spec)?,
             (Ty::F32 | Ty::F64, _, Some(decimals)) => self.call_method(place, "with_decimals", vec![decimals])?,
-            (Ty::F32 | Ty::F64, Style::Debug, _) => self.call_method(place, "debug_text", Vec::new())?,
+            (Ty::F32 | Ty::F64, FormatStyle::Debug, _) => self.call_method(place, "debug_text", Vec::new())?,
             (Ty::F32 | Ty::F64, ..) => self.call_method(place, "shortest_text", Vec::new())?,
-            (Ty::Char | Ty::Str | Ty::Std(Std::String, _), Style::Debug, _) => {
+            (Ty::Char | Ty::Str | Ty::Std(Std::String, _), FormatStyle::Debug, _) => {
                 self.observe(Observation::DebuggedText);
                 let text = self.format_text(place)?;
                 return self.call_on_piece(text, "in_quotes", vec![character(if ty == Ty::Char { '\'' } else { '"' })]);
@@ -227,7 +228,7 @@ impl<'p> IrBuilder<'p> {
         }
         let Some(width) = width else { return Ok(piece) };
         if spec.pads_with_zeros && is_number {
-            let prefix = if spec.is_alternate && matches!(spec.style, Style::Radix(_)) { 2 } else { 0 };
+            let prefix = if spec.is_alternate && matches!(spec.style, FormatStyle::Radix(_)) { 2 } else { 0 };
             return self.call_on_piece(piece, "with_zeros", vec![width, Operand(Expr::size(prefix))]);
         }
         let mut args = vec![width, character(spec.align.unwrap_or(if is_number { '>' } else { '<' }))];
@@ -238,7 +239,7 @@ impl<'p> IrBuilder<'p> {
     fn format_integer(&mut self, place: Place, spec: &Spec) -> BuildResult<Operand> {
         let int = place.ty().int().ok_or_else(untyped)?;
         let letter = match spec.style {
-            Style::Radix(letter) => letter,
+            FormatStyle::Radix(letter) => letter,
             _ if int.bits <= 64 => return self.copy_or_move(place),
             _ if int.is_signed => return self.call_method(place, "wide_text", Vec::new()),
             _ => 'd',
@@ -266,8 +267,8 @@ impl<'p> IrBuilder<'p> {
 
     fn manual_format(&self, ty: &Ty, spec: &Spec) -> Option<InstanceId> {
         let trait_name = match spec.style {
-            Style::Debug => "Debug",
-            Style::Radix(_) | Style::Other => return None,
+            FormatStyle::Debug => "Debug",
+            FormatStyle::Radix(_) | FormatStyle::Other => return None,
             _ => "Display",
         };
         let is_meant = |id: &InstanceId| self.source.facts.instances[*id].standard_trait.as_deref() == Some(trait_name);
@@ -285,7 +286,7 @@ impl<'p> IrBuilder<'p> {
     fn format_compound(&mut self, place: Place, spec: &Spec, args: &[Place]) -> BuildResult<Operand> {
         let ty = place.ty().clone();
         if let Some(instance) = self.manual_format(&ty, spec) {
-            let text = self.declare("text", Origin::Generated, Expr::empty(Ty::string()))?;
+            let text = self.declare("text", LocalOrigin::Generated, Expr::empty(Ty::string()))?;
             self.call_format(instance, place, text.clone(), spec)?;
             return self.copy_or_move(text);
         }
@@ -301,7 +302,7 @@ impl<'p> IrBuilder<'p> {
                 })
             }),
             _ if ty.is_model("Joined") => self.describe_joined(place, spec, args),
-            (_, Style::Debug) => self.debug(place, spec),
+            (_, FormatStyle::Debug) => self.debug(place, spec),
             _ if ty.is_model("Recased") => self.call_method(place, "remaining_text", Vec::new()),
             _ => refuse(format!("this format of `{ty}`"), "print its parts"),
         }

@@ -3,9 +3,9 @@
 
 use super::control::ExitRoute;
 use super::{BuildResult, IrBuilder, Operand, Typing};
-use crate::port::ir::Origin;
+use crate::port::ir::LocalOrigin;
 use crate::port::probe::Instance;
-use crate::port::syntax::{Expr, Kind};
+use crate::port::syntax::{Expr, ExprKind};
 use crate::port::ty::Ty;
 
 /// The deepest nesting of inlined forwarders. Each may call several others, so without a limit the code could grow
@@ -14,10 +14,10 @@ const MOST_NESTED: usize = 6;
 
 fn only_forwards(expr: &Expr) -> bool {
     match &expr.kind {
-        Kind::Local(_) | Kind::Known(_) | Kind::Path(_) => true,
-        Kind::Block(block) => block.statements.is_empty() && block.tail.as_deref().is_some_and(only_forwards),
-        Kind::Field(inner, _) | Kind::Deref(inner) | Kind::Borrow(_, inner) => only_forwards(inner),
-        Kind::Call(first, args) | Kind::Method { receiver: first, args, .. } => {
+        ExprKind::Local(_) | ExprKind::Known(_) | ExprKind::Path(_) => true,
+        ExprKind::Block(block) => block.statements.is_empty() && block.tail.as_deref().is_some_and(only_forwards),
+        ExprKind::Field(inner, _) | ExprKind::Deref(inner) | ExprKind::Borrow(_, inner) => only_forwards(inner),
+        ExprKind::Call(first, args) | ExprKind::Method { receiver: first, args, .. } => {
             only_forwards(first) && args.iter().all(only_forwards)
         }
         _ => false,
@@ -45,7 +45,7 @@ impl<'p> IrBuilder<'p> {
         self.with_result_local(Some(&callee.result), |this, to| {
             this.in_frame(Typing::Probes(callee), ExitRoute { destination: to.clone(), label: None }, |this| {
                 for (param, arg) in callee.function.params.iter().zip(args) {
-                    this.bind(&param.pattern, arg, Origin::Generated)?;
+                    this.bind(&param.pattern, arg, LocalOrigin::Generated)?;
                 }
                 this.build_into(&callee.function.body, to)
             })

@@ -7,11 +7,11 @@ use super::control::ExitRoute;
 use super::types::instance_words;
 use super::{BuildResult, BuildStop, FunctionDraft, IrBuilder, Operand, Place, Typing, VariableSlot, at, refuse};
 use crate::port::ir::{
-    self, Ability, BinOp, Expr, Function, FunctionId, Global, LocalId, Op, Origin, Stmt, walk_exprs,
+    self, Ability, BinOp, Expr, Function, FunctionId, Global, LocalId, LocalOrigin, Op, Stmt, walk_exprs,
 };
 use crate::port::library::TypeBindings;
 use crate::port::probe::{Callee, Instance, InstanceId};
-use crate::port::syntax::{self, Kind, Pattern, Role};
+use crate::port::syntax::{self, BodyKind, ExprKind, Pattern};
 use crate::port::ty::{Access, Ty};
 
 /// Identifies an IR function by what it was built from, so that each is built only once.
@@ -89,7 +89,7 @@ impl<'p> IrBuilder<'p> {
         self.define(Some(key), head, Typing::Model(TypeBindings::default()), |this| {
             let mut places = Vec::new();
             for name in names {
-                let (local, place) = this.new_local(name, ty, Origin::Parameter)?;
+                let (local, place) = this.new_local(name, ty, LocalOrigin::Parameter)?;
                 this.draft.function.params.push(local);
                 places.push(place.deref());
             }
@@ -130,7 +130,7 @@ impl<'p> IrBuilder<'p> {
             comments: instance.function.comments.clone(),
             takes_self: instance.function.takes_self(),
             operator: operator_of(instance),
-            role: if is_formatter { ir::Role::Formatter } else { ir::Role::Plain },
+            role: if is_formatter { ir::FunctionRole::Formatter } else { ir::FunctionRole::Plain },
             offset: instance.function.span.start,
             owner,
             ..Function::new(self.name_of(instance), instance.result.clone())
@@ -167,14 +167,14 @@ impl<'p> IrBuilder<'p> {
     ) -> BuildResult<Vec<LocalId>> {
         let mut locals = Vec::new();
         for (pattern, ty) in params {
-            let (local, place) = self.new_local(pattern.name().unwrap_or_default(), ty, Origin::Parameter)?;
+            let (local, place) = self.new_local(pattern.name().unwrap_or_default(), ty, LocalOrigin::Parameter)?;
             locals.push(local);
             match pattern.binding() {
-                _ if ty.is_erased() => self.bind(pattern, Operand(Expr::empty(ty.clone())), Origin::Parameter)?,
+                _ if ty.is_erased() => self.bind(pattern, Operand(Expr::empty(ty.clone())), LocalOrigin::Parameter)?,
                 Some(binding) => drop(self.frame_mut().slots.insert(binding.id, VariableSlot::Place(place))),
                 None => {
-                    self.draft.function.locals[local].origin = Origin::Generated;
-                    self.bind(pattern, Operand(place.0.with(Op::Move)), Origin::Parameter)?;
+                    self.draft.function.locals[local].origin = LocalOrigin::Generated;
+                    self.bind(pattern, Operand(place.0.with(Op::Move)), LocalOrigin::Parameter)?;
                 }
             }
         }
@@ -211,8 +211,8 @@ impl<'p> IrBuilder<'p> {
         let ty = &instance.result;
         self.register_type(ty)?;
         let is_mutable = match instance.function.role {
-            Role::Static(_) => self.types.owns_cell(ty),
-            ref role => matches!(role, Role::MutableStatic(_)),
+            BodyKind::Static(_) => self.types.owns_cell(ty),
+            ref role => matches!(role, BodyKind::MutableStatic(_)),
         };
         if ty.is_erased() {
             return self.materialise(Operand(Expr::empty(ty.clone())));
@@ -222,7 +222,7 @@ impl<'p> IrBuilder<'p> {
             Some(None) => return refuse("statics that refer to each other", "keep them in an array, and use indices"),
             None => {
                 self.constants.insert(id, None);
-                let head = Function { owner: None, role: ir::Role::Initialiser, ..self.head_of(instance) };
+                let head = Function { owner: None, role: ir::FunctionRole::Initialiser, ..self.head_of(instance) };
                 let (name, comments) = (head.name.clone(), head.comments.clone());
                 let body = |this: &mut Self| this.leave_with(Some(&instance.function.body), &ExitRoute::returning(ty));
                 let initialiser = self.define(None, head, Typing::Probes(instance), body);
@@ -234,7 +234,11 @@ impl<'p> IrBuilder<'p> {
             }
         };
         let place = Place(Expr::new(Op::Global(global), ty.clone(), []));
-        if matches!(instance.function.role, Role::Constant(_)) { self.use_constant(place, access) } else { Ok(place) }
+        if matches!(instance.function.role, BodyKind::Constant(_)) {
+            self.use_constant(place, access)
+        } else {
+            Ok(place)
+        }
     }
 
     /// Returns the place for one mention of a `const`. In Rust each mention is a new value, so the global is copied if
@@ -259,7 +263,7 @@ impl<'p> IrBuilder<'p> {
         let typing = self.instance().map_or(Typing::Model(TypeBindings::default()), Typing::Probes);
         let initialiser = self.define(
             None,
-            Function { role: ir::Role::Initialiser, ..Function::new("TABLE", Ty::Never) },
+            Function { role: ir::FunctionRole::Initialiser, ..Function::new("TABLE", Ty::Never) },
             typing,
             |this| {
                 let value = value(this)?;
@@ -278,14 +282,21 @@ impl<'p> IrBuilder<'p> {
     pub(super) fn promoted(&mut self, expr: &'p syntax::Expr) -> BuildResult<Option<Place>> {
         // A function or closure is promoted only if a reference to it may outlive the current function. Otherwise a
         // local lambda is safe, since it captures nothing, and is faster than a global `std::function`.
-        let may_leave =
-            self.draft.function.role == ir::Role::Initialiser || self.types.holds_function(&self.draft.function.result);
+        let may_leave = self.draft.function.role == ir::FunctionRole::Initialiser
+            || self.types.holds_function(&self.draft.function.result);
         let is_whole = match (&expr.kind, self.callee(expr.id)) {
-            (Kind::Array(_) | Kind::Repeat(_) | Kind::Tuple(_) | Kind::Struct { .. } | Kind::Call(..), _) => true,
-            (Kind::Block(_), _) => true,
-            (Kind::Path(_), Some(Callee::User(id))) => may_leave && !self.is_constant(*id),
-            (Kind::Path(_), None) => true,
-            (Kind::Path(_) | Kind::Closure(_), _) => may_leave,
+            (
+                ExprKind::Array(_)
+                | ExprKind::Repeat(_)
+                | ExprKind::Tuple(_)
+                | ExprKind::Struct { .. }
+                | ExprKind::Call(..),
+                _,
+            ) => true,
+            (ExprKind::Block(_), _) => true,
+            (ExprKind::Path(_), Some(Callee::User(id))) => may_leave && !self.is_constant(*id),
+            (ExprKind::Path(_), None) => true,
+            (ExprKind::Path(_) | ExprKind::Closure(_), _) => may_leave,
             _ => false,
         };
         if self.in_model() || !is_whole || !self.is_promotable(expr) {
@@ -311,42 +322,44 @@ impl<'p> IrBuilder<'p> {
         // A promoted global is initialised before `main`, so in `if Z > 0 { &[100 / Z] }` the division would run
         // without its guard.
         let cannot_fail = |operand: &syntax::Expr| {
-            matches!(operand.kind, Kind::Literal(_)) || (is_in_constant && self.is_promotable(operand))
+            matches!(operand.kind, ExprKind::Literal(_)) || (is_in_constant && self.is_promotable(operand))
         };
         match &expr.kind {
-            Kind::Literal(_) | Kind::Known(_) | Kind::Const(_) => true,
-            Kind::Path(_) => match self.callee(expr.id) {
+            ExprKind::Literal(_) | ExprKind::Known(_) | ExprKind::Const(_) => true,
+            ExprKind::Path(_) => match self.callee(expr.id) {
                 Some(Callee::User(id)) => {
                     match self.source.facts.instances[*id].function.role {
                         // Rust never promotes an expression that names a static, except inside a constant.
-                        Role::Static(_) => is_in_constant,
-                        ref role => !matches!(role, Role::MutableStatic(_)),
+                        BodyKind::Static(_) => is_in_constant,
+                        ref role => !matches!(role, BodyKind::MutableStatic(_)),
                     }
                 }
                 _ => true,
             },
-            Kind::Array(parts) | Kind::Tuple(parts) => parts.iter().all(|part| self.is_promotable(part)),
-            Kind::Repeat(inner)
-            | Kind::Negate(inner)
-            | Kind::Not(inner)
-            | Kind::Cast(inner, _)
-            | Kind::Field(inner, _) => self.is_promotable(inner),
-            Kind::Borrow(access, inner) => *access == Access::Shared && self.is_promotable(inner),
-            Kind::Binary("/" | "%", left, right) => self.is_promotable(left) && cannot_fail(right),
-            Kind::Binary(_, left, right) => self.is_promotable(left) && self.is_promotable(right),
-            Kind::Index(base, index) => self.is_array_constant(base) && cannot_fail(index),
-            Kind::Range { start, end, .. } => start.iter().chain(end).all(|bound| self.is_promotable(bound)),
-            Kind::Struct { fields, rest, .. } => {
+            ExprKind::Array(parts) | ExprKind::Tuple(parts) => parts.iter().all(|part| self.is_promotable(part)),
+            ExprKind::Repeat(inner)
+            | ExprKind::Negate(inner)
+            | ExprKind::Not(inner)
+            | ExprKind::Cast(inner, _)
+            | ExprKind::Field(inner, _) => self.is_promotable(inner),
+            ExprKind::Borrow(access, inner) => *access == Access::Shared && self.is_promotable(inner),
+            ExprKind::Binary("/" | "%", left, right) => self.is_promotable(left) && cannot_fail(right),
+            ExprKind::Binary(_, left, right) => self.is_promotable(left) && self.is_promotable(right),
+            ExprKind::Index(base, index) => self.is_array_constant(base) && cannot_fail(index),
+            ExprKind::Range { start, end, .. } => start.iter().chain(end).all(|bound| self.is_promotable(bound)),
+            ExprKind::Struct { fields, rest, .. } => {
                 fields.iter().map(|(_, value)| value).chain(rest.as_deref()).all(|part| self.is_promotable(part))
             }
-            Kind::Call(callee, args) => {
+            ExprKind::Call(callee, args) => {
                 let is_constructor =
                     callee.path().is_some_and(|it| !it.is_function) && self.callee(callee.id).is_none();
                 (is_constructor || (is_in_constant && callee.path().is_some()))
                     && args.iter().all(|arg| self.is_promotable(arg))
             }
-            Kind::Block(block) if block.statements.is_empty() => block.tail.iter().all(|tail| self.is_promotable(tail)),
-            Kind::Closure(closure) => closure.captures.is_empty(),
+            ExprKind::Block(block) if block.statements.is_empty() => {
+                block.tail.iter().all(|tail| self.is_promotable(tail))
+            }
+            ExprKind::Closure(closure) => closure.captures.is_empty(),
             _ => false,
         }
     }
@@ -355,7 +368,7 @@ impl<'p> IrBuilder<'p> {
     /// cannot fail.
     fn is_array_constant(&self, expr: &syntax::Expr) -> bool {
         let is_array = match &expr.kind {
-            Kind::Index(..) | Kind::Field(..) => true,
+            ExprKind::Index(..) | ExprKind::Field(..) => true,
             _ => matches!(self.instance().and_then(|it| it.types.get(&expr.id)), Some(Ty::Array(..))),
         };
         is_array && self.is_promotable(expr)

@@ -1,12 +1,12 @@
 //! Builds literals, and the standard library's constants such as `i32::MAX`.
 
 use super::{BuildResult, IrBuilder, Observation, Operand, refuse};
-use crate::port::ir::{Constant, Expr, Notation, Op};
-use crate::port::syntax::{Literal, Path};
+use crate::port::ir::{Constant, Expr, IntNotation, Op};
+use crate::port::syntax::{ExprPath, Literal};
 use crate::port::ty::{Access, Int, Ty, U8, U32, USIZE};
 
 /// Makes an integer constant, wrapped to fit its type, as Rust wraps `255i8` under `#[allow(overflowing_literals)]`.
-fn integer(value: u128, notation: Notation, ty: Ty) -> Operand {
+fn integer(value: u128, notation: IntNotation, ty: Ty) -> Operand {
     let unused_bits = 128 - ty.int().map_or(128, |int| int.bits);
     let top = value << unused_bits;
     let bits = if ty.is_unsigned() { top >> unused_bits } else { (top as i128 >> unused_bits) as u128 };
@@ -38,7 +38,7 @@ impl<'p> IrBuilder<'p> {
         Ok(match literal {
             Literal::Int { value, radix, suffix } => {
                 let expected = ty.filter(|ty| ty.int().is_some()).cloned();
-                integer(*value, Notation::Radix(*radix), Ty::primitive(suffix).or(expected).unwrap_or(USIZE))
+                integer(*value, IntNotation::Radix(*radix), Ty::primitive(suffix).or(expected).unwrap_or(USIZE))
             }
             Literal::Float { digits, suffix } => {
                 let expected = ty.filter(|ty| ty.is_float()).cloned();
@@ -49,11 +49,12 @@ impl<'p> IrBuilder<'p> {
                 self.note_characters(&character.to_string());
                 constant(Constant::Char(*character), Ty::Char)
             }
-            Literal::Byte(byte) => integer((*byte).into(), Notation::Byte, U8),
+            Literal::Byte(byte) => integer((*byte).into(), IntNotation::Byte, U8),
             Literal::Str(text) => self.text(text),
             Literal::Bytes(bytes) => {
                 let ty = Ty::Array(U8.into(), bytes.len());
-                let items: Vec<Expr> = bytes.iter().map(|&byte| integer(byte.into(), Notation::Byte, U8).0).collect();
+                let items: Vec<Expr> =
+                    bytes.iter().map(|&byte| integer(byte.into(), IntNotation::Byte, U8).0).collect();
                 let global = self.anonymous_constant(|this| this.evaluate(Expr::new(Op::Aggregate(0), ty, items)))?;
                 self.borrow(global, Access::Shared)?
             }
@@ -78,7 +79,7 @@ impl<'p> IrBuilder<'p> {
     pub(super) fn negative_literal(&mut self, literal: &Literal, ty: &Ty) -> BuildResult<Operand> {
         let Operand(positive) = self.literal(literal, Some(ty))?;
         Ok(match positive.op {
-            Op::Constant(Constant::Int(bits, _)) => integer(bits.wrapping_neg(), Notation::Radix(10), positive.ty),
+            Op::Constant(Constant::Int(bits, _)) => integer(bits.wrapping_neg(), IntNotation::Radix(10), positive.ty),
             Op::Constant(Constant::Float(digits)) => {
                 Operand(Expr::constant(Constant::Float(format!("-{digits}")), positive.ty))
             }
@@ -88,16 +89,16 @@ impl<'p> IrBuilder<'p> {
 
     /// Builds a constant of the standard library, such as `u32::MAX`. `ty` is the constant's type, or in a model the
     /// type that owns it, which differs for `BITS`.
-    pub(super) fn standard_constant(&mut self, path: &Path, ty: &Ty) -> BuildResult<Operand> {
+    pub(super) fn standard_constant(&mut self, path: &ExprPath, ty: &Ty) -> BuildResult<Operand> {
         let is_constant = |name: &str| {
             ["MIN", "MAX", "BITS"].contains(&name) || float_constant(name).is_some() || self.has_item(ty, name)
         };
         let name = self.only_meaning(&path.name, is_constant)?;
         match (ty, name, float_constant(name)) {
             (Ty::Int(int), "MIN", _) => {
-                Ok(integer(if int.is_signed { !int.max() } else { 0 }, Notation::Limit, ty.clone()))
+                Ok(integer(if int.is_signed { !int.max() } else { 0 }, IntNotation::Limit, ty.clone()))
             }
-            (Ty::Int(int), "MAX", _) => Ok(integer(int.max(), Notation::Limit, ty.clone())),
+            (Ty::Int(int), "MAX", _) => Ok(integer(int.max(), IntNotation::Limit, ty.clone())),
             (Ty::Int(own), "BITS", _) => {
                 let owner =
                     self.only_meaning(path.qualifier.as_deref().unwrap_or(""), |it| Int::named(it).is_some())?;
@@ -106,7 +107,7 @@ impl<'p> IrBuilder<'p> {
                     None => Some(*own),
                 };
                 match Int::named(owner).or(own) {
-                    Some(owner) => Ok(integer(owner.bits.into(), Notation::Radix(10), U32)),
+                    Some(owner) => Ok(integer(owner.bits.into(), IntNotation::Radix(10), U32)),
                     None => refuse("`BITS` of a type that is not named here", "write its value"),
                 }
             }

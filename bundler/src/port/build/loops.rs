@@ -4,8 +4,8 @@ use std::rc::Rc;
 
 use super::control::{BreakableScope, Destination, ExitRoute};
 use super::{BuildResult, BuildStop, IrBuilder, LoopBody, Operand};
-use crate::port::ir::{Count, Direction, Expr, Head, Label, Op, Origin, Stmt};
-use crate::port::syntax::{self, Id, Kind, Pattern};
+use crate::port::ir::{CountedRange, Expr, Head, Label, LocalOrigin, LoopDirection, Op, Stmt};
+use crate::port::syntax::{self, ExprKind, Id, Pattern};
 
 impl<'p> IrBuilder<'p> {
     fn repeat(&mut self, head: Head, round: impl FnOnce(&mut Self) -> BuildResult<()>) -> BuildResult<()> {
@@ -67,7 +67,7 @@ impl<'p> IrBuilder<'p> {
             let model = std::mem::replace(&mut this.draft.current, frame);
             let out = ExitRoute { destination: Destination::Discard, label: Some(end) };
             let outcome = this.labelled(|this, next| {
-                this.bind(pattern, item, Origin::User)?;
+                this.bind(pattern, item, LocalOrigin::User)?;
                 this.in_breakable_scope(BreakableScope { id, out, next }, |this| {
                     this.temporary_scope(|this| this.build_into(body, &Destination::Discard))
                 })
@@ -95,7 +95,7 @@ impl<'p> IrBuilder<'p> {
     /// `implementors(object)` branches on the type of a `dyn`.
     fn models_loop(&mut self, items: &'p syntax::Expr, body: LoopBody<'p>) -> BuildResult<()> {
         let (range, direction, step) = match &items.kind {
-            Kind::Call(callee, args) => {
+            ExprKind::Call(callee, args) => {
                 let hook = match callee.path().map(|path| path.name.as_str()) {
                     Some("backwards") => "each_back",
                     Some("stepping") => "each_step",
@@ -105,21 +105,21 @@ impl<'p> IrBuilder<'p> {
                 let args = self.operands(args)?;
                 return self.loop_model(hook, args, body);
             }
-            Kind::Method { receiver, name, .. } if name == "rev" => (&**receiver, Direction::Down, None),
-            Kind::Method { receiver, name, args, .. } if name == "step_by" => {
-                (&**receiver, Direction::Up, args.first())
+            ExprKind::Method { receiver, name, .. } if name == "rev" => (&**receiver, LoopDirection::Down, None),
+            ExprKind::Method { receiver, name, args, .. } if name == "step_by" => {
+                (&**receiver, LoopDirection::Up, args.first())
             }
-            _ => (items, Direction::Up, None),
+            _ => (items, LoopDirection::Up, None),
         };
-        let Kind::Range { start: Some(start), end: Some(end), is_inclusive } = &range.kind else {
+        let ExprKind::Range { start: Some(start), end: Some(end), is_inclusive } = &range.kind else {
             return self.operand(items, None).and_then(|items| self.each(items, body));
         };
         let start = self.operand(start, None)?.reusable();
         let end = self.operand(end, None)?.reusable();
         let step = step.map_or(Ok(Expr::size(1)), |step| self.operand(step, None).map(Operand::reusable))?;
         let name = if start.ty.is_scalar() { "i" } else { "it" };
-        let (counter, place) = self.new_local(name, &start.ty, Origin::Generated)?;
-        let count = Count { counter, start, end, step, is_inclusive: *is_inclusive, direction };
+        let (counter, place) = self.new_local(name, &start.ty, LocalOrigin::Generated)?;
+        let count = CountedRange { counter, start, end, step, is_inclusive: *is_inclusive, direction };
         self.repeat(Head::Count(Box::new(count)), |this| {
             let item = this.evaluate(place.0.with(Op::Copy))?;
             body(this, item)

@@ -4,8 +4,8 @@ use super::control::Destination;
 use super::patterns::{Alternatives, PatternCase};
 use super::{BuildResult, IrBuilder, Operand, Place, VariableSlot, untyped};
 use crate::host::toolchain::Edition;
-use crate::port::ir::{Block, Expr, Label, Origin, Stmt};
-use crate::port::syntax::{self, Arm, Binding, Kind, Let, Pattern, PatternKind};
+use crate::port::ir::{Block, Expr, Label, LocalOrigin, Stmt};
+use crate::port::syntax::{self, Arm, Binding, ExprKind, Let, Pattern, PatternKind};
 use crate::port::ty::{Access, Ty};
 
 /// The condition under which a pattern matches, and the values that its variables then get.
@@ -18,7 +18,7 @@ struct PatternTest<'p> {
 type Continuation<'c, 'p> = &'c mut dyn FnMut(&mut IrBuilder<'p>) -> BuildResult<()>;
 
 fn has_patterns(condition: &syntax::Expr) -> bool {
-    condition.conjuncts().iter().any(|it| matches!(it.kind, Kind::Let(..)))
+    condition.conjuncts().iter().any(|it| matches!(it.kind, ExprKind::Let(..)))
 }
 
 /// Splits a `let` chain into the clauses that are tested in turn. A condition without a `let` is one clause.
@@ -32,7 +32,7 @@ impl<'p> IrBuilder<'p> {
         let Some(source) = &it.value else {
             for binding in it.pattern.bindings() {
                 let ty = self.probed(binding.id)?.unwrap_or(Ty::Never);
-                let (local, place) = self.new_local(&binding.name, &ty, Origin::User)?;
+                let (local, place) = self.new_local(&binding.name, &ty, LocalOrigin::User)?;
                 self.draft.block.extend((!ty.is_erased()).then_some(Stmt::Let(local, None)));
                 let slot =
                     if ty.is_erased() { VariableSlot::Constant(Expr::empty(ty)) } else { VariableSlot::Place(place) };
@@ -40,7 +40,7 @@ impl<'p> IrBuilder<'p> {
             }
             return Ok(());
         };
-        if matches!((&it.pattern.kind, &source.kind), (PatternKind::Wild, Kind::Method { .. })) {
+        if matches!((&it.pattern.kind, &source.kind), (PatternKind::Wild, ExprKind::Method { .. })) {
             return self.build_into(source, &Destination::Discard);
         }
         if it.pattern.binding().is_some() {
@@ -48,7 +48,7 @@ impl<'p> IrBuilder<'p> {
             let ty = annotation.map(|ty| self.written_type(ty)).transpose()?;
             let value = self.operand(source, ty.as_ref())?;
             let value = if let Some(ty) = &ty { self.coerce(value, ty)? } else { value };
-            return self.bind(&it.pattern, value, Origin::User);
+            return self.bind(&it.pattern, value, LocalOrigin::User);
         }
         let place = self.scrutinee(source, [&it.pattern])?;
         let tested = self.test_pattern(&it.pattern, &place, None)?;
@@ -61,11 +61,11 @@ impl<'p> IrBuilder<'p> {
             };
             self.branch(tested.condition, |_| Ok(()), fail)?;
         }
-        self.bind_variables(tested.bindings, Origin::User)
+        self.bind_variables(tested.bindings, LocalOrigin::User)
     }
 
     /// Binds an irrefutable pattern to a value.
-    pub(super) fn bind(&mut self, pattern: &'p Pattern, value: Operand, origin: Origin) -> BuildResult<()> {
+    pub(super) fn bind(&mut self, pattern: &'p Pattern, value: Operand, origin: LocalOrigin) -> BuildResult<()> {
         if let Some(binding) = pattern.binding() {
             return self.bind_variable(binding, value, origin);
         }
@@ -75,7 +75,7 @@ impl<'p> IrBuilder<'p> {
     }
 
     /// Binds a pattern's variables. Call it only after the pattern's test has passed.
-    fn bind_variables(&mut self, bindings: Vec<(&'p Binding, Expr)>, origin: Origin) -> BuildResult<()> {
+    fn bind_variables(&mut self, bindings: Vec<(&'p Binding, Expr)>, origin: LocalOrigin) -> BuildResult<()> {
         for (binding, value) in bindings {
             let value = self.evaluate(value)?;
             self.bind_variable(binding, value, origin)?;
@@ -85,13 +85,13 @@ impl<'p> IrBuilder<'p> {
 
     /// Binds one variable to a value. A model's variable gets no local of its own, and reuses the operand's temporary
     /// or constant.
-    fn bind_variable(&mut self, binding: &Binding, value: Operand, origin: Origin) -> BuildResult<()> {
+    fn bind_variable(&mut self, binding: &Binding, value: Operand, origin: LocalOrigin) -> BuildResult<()> {
         let value = match self.probed(binding.id)? {
             Some(annotated) => self.coerce(value, &annotated)?,
             None => value,
         };
         let is_model = self.in_model();
-        let origin = if is_model { Origin::Generated } else { origin };
+        let origin = if is_model { LocalOrigin::Generated } else { origin };
         let slot = match value.0.read_local() {
             _ if value.ty().is_erased() => VariableSlot::Constant(value.0),
             None if is_model && !binding.is_mutable => VariableSlot::Constant(value.0),
@@ -187,7 +187,7 @@ impl<'p> IrBuilder<'p> {
     }
 
     fn clause(&mut self, expr: &'p syntax::Expr) -> BuildResult<PatternTest<'p>> {
-        let Kind::Let(pattern, value) = &expr.kind else {
+        let ExprKind::Let(pattern, value) = &expr.kind else {
             return Ok(PatternTest { condition: self.condition(expr)?.0, bindings: Vec::new() });
         };
         let place = self.scrutinee(value, [&**pattern])?;
@@ -198,7 +198,7 @@ impl<'p> IrBuilder<'p> {
         for clause in clauses(condition) {
             let tested = self.clause(clause)?;
             self.branch(tested.condition, |_| Ok(()), |this| this.jump(label))?;
-            self.bind_variables(tested.bindings, Origin::User)?;
+            self.bind_variables(tested.bindings, LocalOrigin::User)?;
         }
         Ok(())
     }
@@ -208,7 +208,7 @@ impl<'p> IrBuilder<'p> {
         let Some((first, rest)) = clauses.split_first() else { return then(self) };
         let tested = self.clause(first)?;
         self.only_if(tested.condition, |this| {
-            this.bind_variables(tested.bindings, Origin::User)?;
+            this.bind_variables(tested.bindings, LocalOrigin::User)?;
             this.chain(rest, then)
         })
     }
@@ -241,7 +241,7 @@ impl<'p> IrBuilder<'p> {
         };
         let first = |this: &mut Self| {
             this.scope(|this| {
-                this.bind_variables(bindings, Origin::User)
+                this.bind_variables(bindings, LocalOrigin::User)
                     .and_then(|()| this.temporary_scope(|this| this.build_into(then, to)))
             })?;
             this.draft.block.extend(drops.clone());
@@ -283,7 +283,8 @@ impl<'p> IrBuilder<'p> {
                 this.emit(Stmt::Comments(arm.comments.clone()));
             }
             this.scope(|this| {
-                this.bind_variables(bindings, Origin::User).and_then(|()| this.build_into_if_reached(&arm.body, to))
+                this.bind_variables(bindings, LocalOrigin::User)
+                    .and_then(|()| this.build_into_if_reached(&arm.body, to))
             })
         };
         let Some(guard) = arm.guard.as_ref().filter(|guard| has_patterns(guard)) else {

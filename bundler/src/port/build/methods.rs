@@ -7,7 +7,7 @@ use super::expectation::Expectation;
 use super::lookup::{ResolvedCallee, SelectedItem};
 use super::temporaries::Temporary;
 use super::{BuildResult, IrBuilder, LoopBody, Operand, Place, Typing, VariableSlot, refuse, refuse_in, untyped};
-use crate::port::ir::{Block, Expr, Intrinsic, Op, Origin, Purity, Stmt, walk_exprs};
+use crate::port::ir::{Block, Expr, Intrinsic, LocalOrigin, Op, Purity, Stmt, walk_exprs};
 use crate::port::library::{self, ItemBody, LibraryItem, TypePattern};
 use crate::port::syntax;
 use crate::port::ty::{Access, Std, Ty};
@@ -193,10 +193,11 @@ impl<'p> IrBuilder<'p> {
                     Some(receiver) if receiver.follows_access() => Purity::Projection,
                     _ => Purity::Arguments,
                 };
-                let is_lent = selected.item.params.iter().map(|param| matches!(param, TypePattern::Ref(..))).collect();
-                let gives_referent = matches!(selected.item.result, TypePattern::Ref(..));
+                let is_by_reference =
+                    selected.item.params.iter().map(|param| matches!(param, TypePattern::Ref(..))).collect();
+                let returns_referent = matches!(selected.item.result, TypePattern::Ref(..));
                 let types = selected.bindings.types;
-                let intrinsic = Rc::new(Intrinsic { name, template, purity, is_lent, gives_referent, types });
+                let intrinsic = Rc::new(Intrinsic { name, template, purity, is_by_reference, returns_referent, types });
                 // The C++ expression may copy an `Rc` that Rust would move, so such an argument is dropped explicitly
                 // after the call.
                 let is_left = |value: &&Operand| self.types.needs_drop(value.ty()) && !selected.item.has_bound("Moves");
@@ -234,7 +235,7 @@ impl<'p> IrBuilder<'p> {
         // A model's `?` and `None` take their type from the destination, so even a discarded result gets a typed local.
         let has_variants = !selected.result.is_erased() || selected.result.is_infallible();
         let is_typed = matches!(to, Destination::Discard) && has_variants;
-        let unused = is_typed.then(|| self.new_local("", &selected.result, Origin::Generated)).transpose()?;
+        let unused = is_typed.then(|| self.new_local("", &selected.result, LocalOrigin::Generated)).transpose()?;
         self.draft.block.extend(unused.as_ref().map(|(local, _)| Stmt::Let(*local, None)));
         let to = &unused.map_or(to.clone(), |(local, _)| Destination::Assign(local));
         self.labelled(|this, end| {
@@ -242,9 +243,9 @@ impl<'p> IrBuilder<'p> {
             let call = |this: &mut Self| {
                 for (param, mut arg) in function.params.iter().zip(args) {
                     if this.types.needs_drop(arg.ty()) {
-                        arg = Operand(this.declare("", Origin::Generated, arg.0)?.0.with(Op::Move));
+                        arg = Operand(this.declare("", LocalOrigin::Generated, arg.0)?.0.with(Op::Move));
                     }
-                    this.bind(&param.pattern, arg, Origin::Generated)?;
+                    this.bind(&param.pattern, arg, LocalOrigin::Generated)?;
                 }
                 let last = function.params.last().and_then(|param| param.pattern.binding());
                 this.frame_mut()
@@ -268,7 +269,7 @@ impl<'p> IrBuilder<'p> {
     }
 
     fn refuse_unknown<T>(&self, owner: Option<&Ty>, name: &str) -> BuildResult<T> {
-        let krate = name.split_once("::").and_then(|(krate, _)| library::Crate::named(krate));
+        let krate = name.split_once("::").and_then(|(krate, _)| library::ModelledCrate::named(krate));
         let what = owner.map_or(format!("`{name}`"), |owner| format!("`{name}` of `{owner}`"));
         refuse_in(krate.or_else(|| self.crate_within(owner?)), what, HELP)
     }

@@ -44,8 +44,10 @@ use std::cell::RefCell;
 use index_vec::IndexVec;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::ir::{Ability, Alphabet, Expr, Function, FunctionId, Global, GlobalId, Op, Overflow, Program, Types};
-use super::library::Crate;
+use super::ir::{
+    Ability, CharacterRange, Expr, Function, FunctionId, Global, GlobalId, Op, OverflowMode, Program, Types,
+};
+use super::library::ModelledCrate;
 use super::probe::{Facts, InstanceId};
 use super::refusal::Refusal;
 use super::syntax;
@@ -56,13 +58,13 @@ use draft::{FunctionDraft, LoopBody, Typing, VariableSlot};
 use functions::FunctionKey;
 
 /// The program to translate, with what rustc reported about it.
-pub struct Source<'p> {
+pub struct BuildInput<'p> {
     pub program: &'p syntax::Program,
     pub facts: &'p Facts<'p>,
     pub root: InstanceId,
     /// The signature of the method that the judge calls, or `None` if the program starts at `main`.
     pub signature: Option<&'p Signature>,
-    pub overflow: Overflow,
+    pub overflow: OverflowMode,
     pub edition: Edition,
     /// Tells whether the code at an offset of the flattened program comes from a published crate.
     pub is_third_party: &'p dyn Fn(usize) -> bool,
@@ -72,12 +74,12 @@ pub struct Source<'p> {
 /// again with wider ones.
 #[derive(Clone, Default, PartialEq)]
 pub struct Assumptions {
-    pub alphabet: Alphabet,
+    pub alphabet: CharacterRange,
     /// Pairs of a `dyn Trait` type and a concrete type that the program coerces to it.
     implementors: Vec<(Ty, Ty)>,
 }
 
-pub enum Failure {
+pub enum BuildFailure {
     Refused(Refusal),
     /// The assumptions were too narrow, and the program must be built again with these wider ones.
     Needs(Assumptions),
@@ -137,8 +139,8 @@ enum Observation {
 }
 
 struct IrBuilder<'p> {
-    source: &'p Source<'p>,
-    alphabet: Alphabet,
+    source: &'p BuildInput<'p>,
+    alphabet: CharacterRange,
     assumed: &'p Assumptions,
     /// The assumptions that the code built so far needs. If they outgrow `assumed`, the build starts again.
     needed: Assumptions,
@@ -163,13 +165,13 @@ struct IrBuilder<'p> {
     offsets: Vec<usize>,
 }
 
-pub fn build(source: &Source<'_>, assumed: &Assumptions) -> Result<Program, Failure> {
+pub fn build(source: &BuildInput<'_>, assumed: &Assumptions) -> Result<Program, BuildFailure> {
     let mut builder = IrBuilder::new(source, assumed);
     let entry = builder.entry();
     if builder.needed != *assumed {
-        return Err(Failure::Needs(builder.needed));
+        return Err(BuildFailure::Needs(builder.needed));
     }
-    let entry = entry.map_err(Failure::Refused)?;
+    let entry = entry.map_err(BuildFailure::Refused)?;
     Ok(builder.finish(entry))
 }
 
@@ -181,12 +183,12 @@ pub fn build_model(text: &str) -> Program {
     let program = &syntax::read(text).unwrap();
     let facts = &Facts::read(Vec::new(), program, standard_type);
     let (root, is_third_party) = (InstanceId::new(0), &|_| false);
-    let source = Source {
+    let source = BuildInput {
         program,
         facts,
         root,
         signature: None,
-        overflow: Overflow::Never,
+        overflow: OverflowMode::Never,
         edition: Edition::E2024,
         is_third_party,
     };
@@ -217,7 +219,7 @@ fn refuse<T>(what: impl Into<String>, help: impl Into<String>) -> BuildResult<T>
 
 /// Refuses something that the models lack. If `krate` is given, the translation may be retried with that crate's real
 /// source.
-fn refuse_in<T>(krate: Option<&'static Crate>, what: String, help: &str) -> BuildResult<T> {
+fn refuse_in<T>(krate: Option<&'static ModelledCrate>, what: String, help: &str) -> BuildResult<T> {
     Err(BuildStop::Refused(Box::new(Refusal { unmodelled: krate.map(|it| it.name), ..Refusal::new(what, help) })))
 }
 
@@ -266,7 +268,7 @@ impl Place {
 }
 
 impl<'p> IrBuilder<'p> {
-    fn new(source: &'p Source<'p>, assumed: &'p Assumptions) -> Self {
+    fn new(source: &'p BuildInput<'p>, assumed: &'p Assumptions) -> Self {
         const COUNTING: [&str; 7] =
             ["strong_count", "try_unwrap", "into_inner", "unwrap_or_clone", "get_mut", "make_mut", "upgrade"];
         let mut types = Types::default();
@@ -329,7 +331,7 @@ impl<'p> IrBuilder<'p> {
     }
 
     fn needs_unicode(&mut self) {
-        self.needed.alphabet = Alphabet::Unicode;
+        self.needed.alphabet = CharacterRange::Unicode;
     }
 
     /// Runs `build` with `offset` as the current source location, and adds that to any refusal. Inside a model the

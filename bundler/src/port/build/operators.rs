@@ -3,7 +3,7 @@
 use super::{BuildResult, IrBuilder, Operand, Place, refuse};
 use crate::port::ir::{BinOp, Expr, Op, Stmt};
 use crate::port::probe::Callee;
-use crate::port::syntax::{self, Kind};
+use crate::port::syntax::{self, ExprKind};
 use crate::port::ty::{Access, Std, Ty};
 
 fn named(symbol: &str) -> BinOp {
@@ -85,7 +85,7 @@ impl<'p> IrBuilder<'p> {
     }
 
     pub(super) fn negation(&mut self, inner: &'p syntax::Expr, hint: Option<&Ty>) -> BuildResult<Operand> {
-        let Kind::Literal(literal) = &inner.kind else {
+        let ExprKind::Literal(literal) = &inner.kind else {
             return self.operand(inner, hint).and_then(|value| self.unary(Op::Negate, value));
         };
         let ty = self.probed(inner.id)?.or(hint.cloned()).unwrap_or(Ty::Never);

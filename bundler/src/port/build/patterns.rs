@@ -2,7 +2,7 @@
 
 use super::{BuildResult, BuildStop, IrBuilder, Place, refuse};
 use crate::port::ir::{Ability, BinOp, Expr, Op};
-use crate::port::syntax::{Binding, Kind, Literal, Pattern, PatternKind};
+use crate::port::syntax::{Binding, ExprKind, Literal, Pattern, PatternKind};
 use crate::port::ty::{Access, Ty, USIZE};
 
 /// The most cases that one pattern may expand to. Each nested `|` that binds variables multiplies their number.
@@ -203,7 +203,7 @@ impl<'p> IrBuilder<'p> {
             PatternKind::Literal { literal: literal @ Literal::Bytes(_), .. } => self.literal(literal, None)?,
             PatternKind::Literal { literal, .. } => self.literal(literal, Some(ty))?,
             PatternKind::Path(expr) => match &expr.kind {
-                Kind::Path(path) if self.callee(expr.id).is_none() => self.standard_constant(path, ty)?,
+                ExprKind::Path(path) if self.callee(expr.id).is_none() => self.standard_constant(path, ty)?,
                 _ => return self.place(expr, Access::Shared),
             },
             _ => return refuse("this pattern", "use a guard"),

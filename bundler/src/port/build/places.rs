@@ -1,9 +1,9 @@
 //! Builds place expressions, and reads, borrows and assigns places.
 
 use super::{BuildResult, IrBuilder, Operand, Place, VariableSlot, refuse};
-use crate::port::ir::{Alphabet, BinOp, Expr, Op, Origin, Stmt};
+use crate::port::ir::{BinOp, CharacterRange, Expr, LocalOrigin, Op, Stmt};
 use crate::port::probe::Callee;
-use crate::port::syntax::{self, Kind};
+use crate::port::syntax::{self, ExprKind};
 use crate::port::ty::{Access, Std, Ty, U8, USIZE};
 
 impl Place {
@@ -40,7 +40,7 @@ impl<'p> IrBuilder<'p> {
     /// and `IndexMut`, and between `Deref` and `DerefMut`.
     pub(super) fn place(&mut self, expr: &'p syntax::Expr, access: Access) -> BuildResult<Place> {
         self.located(expr.span.start, |this| match &expr.kind {
-            Kind::Local(id) => match this.frame().slots.get(id).cloned() {
+            ExprKind::Local(id) => match this.frame().slots.get(id).cloned() {
                 Some(VariableSlot::Place(place)) => Ok(place),
                 Some(VariableSlot::Constant(value)) if access == Access::Shared && value.ty.is_scalar() => {
                     Ok(Place(value.with(Op::Temporary)))
@@ -48,19 +48,19 @@ impl<'p> IrBuilder<'p> {
                 Some(VariableSlot::Constant(value)) => this.materialise(Operand(value)),
                 _ => refuse("this use of a variable", "give it a value where it is declared"),
             },
-            Kind::Field(base, name) => {
+            ExprKind::Field(base, name) => {
                 let base = this.place(base, access)?;
                 this.field_by_name(base, name, access)
             }
-            Kind::Index(base, index) => {
+            ExprKind::Index(base, index) => {
                 let base = this.place(base, access)?;
                 this.indexed(base, index, access)
             }
-            Kind::Const(block) => {
+            ExprKind::Const(block) => {
                 let value = this.anonymous_constant(|this| this.operand(block, None))?;
                 this.use_constant(value, access)
             }
-            Kind::Deref(inner) => {
+            ExprKind::Deref(inner) => {
                 let inner = this.place(inner, access)?;
                 let what = format!("`*` on `{}`", inner.ty());
                 this.autoderef(inner, access)?.map_or_else(|| refuse(what, "use a reference or an index"), Ok)
@@ -76,18 +76,18 @@ impl<'p> IrBuilder<'p> {
     /// borrow of it the `'static` lifetime.
     pub(super) fn borrowed_place(&mut self, expr: &'p syntax::Expr, access: Access) -> BuildResult<Place> {
         self.located(expr.span.start, |this| match &expr.kind {
-            Kind::Array(items) if access == Access::Mutable && items.is_empty() && this.in_user_code() => {
+            ExprKind::Array(items) if access == Access::Mutable && items.is_empty() && this.in_user_code() => {
                 // `&mut []` is the only mutable borrow that Rust promotes to `'static`.
                 let empty = this.anonymous_constant(|this| this.operand(expr, None))?;
                 this.globals.last_mut().expect("the global was just added").is_mutable = true;
                 Ok(empty)
             }
             _ if access == Access::Mutable => this.place(expr, access),
-            Kind::Field(base, name) => {
+            ExprKind::Field(base, name) => {
                 let base = this.borrowed_place(base, access)?;
                 this.field_by_name(base, name, access)
             }
-            Kind::Index(base, index) => {
+            ExprKind::Index(base, index) => {
                 let base = this.borrowed_place(base, access)?;
                 this.indexed(base, index, access)
             }
@@ -100,7 +100,7 @@ impl<'p> IrBuilder<'p> {
         match value.0.op {
             Op::Move => Ok(Place(value.0.args.remove(0))),
             _ if value.ty().is_erased() => Ok(Place(value.0.with(Op::Temporary))),
-            _ => self.declare("", Origin::Generated, value.0),
+            _ => self.declare("", LocalOrigin::Generated, value.0),
         }
     }
 
@@ -132,7 +132,7 @@ impl<'p> IrBuilder<'p> {
     /// `char`s if all text is ASCII, and bytes otherwise.
     pub(super) fn element(&self, items: Place, index: Expr) -> Place {
         let ty = match items.ty() {
-            Ty::Str if self.alphabet == Alphabet::Ascii => Ty::Char,
+            Ty::Str if self.alphabet == CharacterRange::Ascii => Ty::Char,
             Ty::Str => U8,
             sequence => sequence.argument(0),
         };
@@ -149,7 +149,7 @@ impl<'p> IrBuilder<'p> {
             let what = format!("indexing of `{}`", base.ty());
             base = self.autoderef(base, access)?.map_or_else(|| refuse(what, "use a `Vec`"), Ok)?;
         }
-        if let (Kind::Range { start, end, is_inclusive }, true) = (&index.kind, base.ty().is_unsized()) {
+        if let (ExprKind::Range { start, end, is_inclusive }, true) = (&index.kind, base.ty().is_unsized()) {
             let start = start.as_ref().map_or(Ok(Operand(Expr::size(0))), |start| self.operand(start, Some(&USIZE)))?;
             let end = match end {
                 Some(end) => self.operand(end, Some(&USIZE))?,
@@ -296,15 +296,15 @@ impl<'p> IrBuilder<'p> {
         whole: Place,
         parts: &mut Vec<(&'p syntax::Expr, Operand)>,
     ) -> BuildResult<()> {
-        let has_rest = |targets: &[syntax::Expr]| targets.iter().any(|it| matches!(it.kind, Kind::Range { .. }));
+        let has_rest = |targets: &[syntax::Expr]| targets.iter().any(|it| matches!(it.kind, ExprKind::Range { .. }));
         match &target.kind {
-            Kind::Ignored => {}
-            Kind::Tuple(targets) if !has_rest(targets) => {
+            ExprKind::Ignored => {}
+            ExprKind::Tuple(targets) if !has_rest(targets) => {
                 for (index, target) in targets.iter().enumerate() {
                     self.destructure(target, self.field(whole.clone(), 0, index), parts)?;
                 }
             }
-            Kind::Array(targets) if !has_rest(targets) => {
+            ExprKind::Array(targets) if !has_rest(targets) => {
                 for (index, target) in targets.iter().enumerate() {
                     self.destructure(target, self.element(whole.clone().unsize(), Expr::size(index)), parts)?;
                 }

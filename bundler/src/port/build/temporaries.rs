@@ -2,8 +2,8 @@
 
 use super::{BuildResult, IrBuilder, Operand, Place};
 use crate::host::toolchain::Edition;
-use crate::port::ir::{Block, Expr, Op, Origin, Stmt};
-use crate::port::syntax::{self, Kind, Let};
+use crate::port::ir::{Block, Expr, LocalOrigin, Op, Stmt};
+use crate::port::syntax::{self, ExprKind, Let};
 use crate::port::ty::Ty;
 
 /// How long a temporary lives.
@@ -36,15 +36,19 @@ impl<'p> IrBuilder<'p> {
     pub(super) fn may_give_value_to_drop(&self, expr: &syntax::Expr) -> bool {
         let Some(instance) = self.instance() else { return false };
         match &expr.kind {
-            Kind::Block(block) => block.tail.as_ref().is_some_and(|tail| self.may_give_value_to_drop(tail)),
-            Kind::If { then, otherwise: Some(otherwise), .. } => {
+            ExprKind::Block(block) => block.tail.as_ref().is_some_and(|tail| self.may_give_value_to_drop(tail)),
+            ExprKind::If { then, otherwise: Some(otherwise), .. } => {
                 self.may_give_value_to_drop(then) || self.may_give_value_to_drop(otherwise)
             }
-            Kind::Match(_, arms) => arms.iter().any(|arm| self.may_give_value_to_drop(&arm.body)),
-            Kind::Tuple(parts) => parts.iter().any(|part| self.may_give_value_to_drop(part)),
-            Kind::If { .. } | Kind::While(..) | Kind::For(..) | Kind::Assign(..) | Kind::Update(..) => false,
-            Kind::Break(..) | Kind::Continue(_) | Kind::Return(_) | Kind::Panic => false,
-            Kind::Format(..) | Kind::Assert(_) | Kind::Literal(_) | Kind::Loop(_) => false,
+            ExprKind::Match(_, arms) => arms.iter().any(|arm| self.may_give_value_to_drop(&arm.body)),
+            ExprKind::Tuple(parts) => parts.iter().any(|part| self.may_give_value_to_drop(part)),
+            ExprKind::If { .. }
+            | ExprKind::While(..)
+            | ExprKind::For(..)
+            | ExprKind::Assign(..)
+            | ExprKind::Update(..) => false,
+            ExprKind::Break(..) | ExprKind::Continue(_) | ExprKind::Return(_) | ExprKind::Panic => false,
+            ExprKind::Format(..) | ExprKind::Assert(_) | ExprKind::Literal(_) | ExprKind::Loop(_) => false,
             _ if instance.types.get(&expr.id).is_some_and(|ty| ty.is_scalar() || *ty == Ty::unit()) => false,
             _ => {
                 let impls = &self.source.program.impls;
@@ -88,11 +92,11 @@ impl<'p> IrBuilder<'p> {
     /// `a()`.
     pub(super) fn note_outermost_operands(&mut self, scope: &syntax::Expr) {
         let operands: Vec<&syntax::Expr> = match &scope.kind {
-            Kind::Tuple(parts) | Kind::Array(parts) | Kind::Call(_, parts) => parts.iter().collect(),
-            Kind::Method { receiver, args, .. } => [&**receiver].into_iter().chain(args).collect(),
-            Kind::Struct { fields, .. } => fields.iter().map(|(_, value)| value).collect(),
-            Kind::Range { start: Some(first), .. } | Kind::Binary(_, first, _) => vec![first],
-            Kind::Assign(_, first) => vec![first],
+            ExprKind::Tuple(parts) | ExprKind::Array(parts) | ExprKind::Call(_, parts) => parts.iter().collect(),
+            ExprKind::Method { receiver, args, .. } => [&**receiver].into_iter().chain(args).collect(),
+            ExprKind::Struct { fields, .. } => fields.iter().map(|(_, value)| value).collect(),
+            ExprKind::Range { start: Some(first), .. } | ExprKind::Binary(_, first, _) => vec![first],
+            ExprKind::Assign(_, first) => vec![first],
             _ => Vec::new(),
         };
         if self.in_user_code() {
@@ -108,7 +112,7 @@ impl<'p> IrBuilder<'p> {
 
     pub(super) fn note_operand(&mut self, Operand(value): &Operand, temporary: Option<Temporary>) {
         let local = if value.op == Op::Move { value.args[0].as_local() } else { None };
-        let generated = local.filter(|&local| self.draft.function.locals[local].origin == Origin::Generated);
+        let generated = local.filter(|&local| self.draft.function.locals[local].origin == LocalOrigin::Generated);
         self.draft.temporaries.extend(generated.zip(temporary));
     }
 
@@ -129,7 +133,7 @@ impl<'p> IrBuilder<'p> {
         if self.in_model() || ty.is_erased() || self.draft.hoisted.is_none() || ty.access().is_some() {
             return self.materialise(value);
         }
-        let (local, place) = self.new_local("", &ty, Origin::Generated)?;
+        let (local, place) = self.new_local("", &ty, LocalOrigin::Generated)?;
         self.draft.hoisted.get_or_insert_default().push(Stmt::Let(local, None));
         self.emit(Stmt::Assign(place.0.clone(), value.0));
         Ok(place)
@@ -147,17 +151,19 @@ impl<'p> IrBuilder<'p> {
 
     fn extend_within(&mut self, expr: &syntax::Expr) {
         let inner: Vec<&syntax::Expr> = match &expr.kind {
-            Kind::Borrow(_, operand) => {
+            ExprKind::Borrow(_, operand) => {
                 self.extend_place(operand);
                 vec![operand]
             }
-            Kind::Tuple(parts) | Kind::Array(parts) => parts.iter().collect(),
-            Kind::Struct { fields, .. } => fields.iter().map(|(_, value)| value).collect(),
-            Kind::Call(callee, args) if callee.path().is_some_and(|path| !path.is_function) => args.iter().collect(),
-            Kind::Cast(operand, _) => vec![operand],
-            Kind::Block(block) => block.tail.as_deref().into_iter().collect(),
-            Kind::If { then, otherwise, .. } => [&**then].into_iter().chain(otherwise.as_deref()).collect(),
-            Kind::Match(_, arms) => arms.iter().map(|arm| &arm.body).collect(),
+            ExprKind::Tuple(parts) | ExprKind::Array(parts) => parts.iter().collect(),
+            ExprKind::Struct { fields, .. } => fields.iter().map(|(_, value)| value).collect(),
+            ExprKind::Call(callee, args) if callee.path().is_some_and(|path| !path.is_function) => {
+                args.iter().collect()
+            }
+            ExprKind::Cast(operand, _) => vec![operand],
+            ExprKind::Block(block) => block.tail.as_deref().into_iter().collect(),
+            ExprKind::If { then, otherwise, .. } => [&**then].into_iter().chain(otherwise.as_deref()).collect(),
+            ExprKind::Match(_, arms) => arms.iter().map(|arm| &arm.body).collect(),
             _ => Vec::new(),
         };
         for part in inner {
@@ -167,7 +173,9 @@ impl<'p> IrBuilder<'p> {
 
     fn extend_place(&mut self, place: &syntax::Expr) {
         self.draft.extended.insert(place.id);
-        if let Kind::Field(base, _) | Kind::Index(base, _) | Kind::Deref(base) | Kind::Borrow(_, base) = &place.kind {
+        if let ExprKind::Field(base, _) | ExprKind::Index(base, _) | ExprKind::Deref(base) | ExprKind::Borrow(_, base) =
+            &place.kind
+        {
             self.extend_place(base);
         }
     }
@@ -210,7 +218,7 @@ impl<'p> IrBuilder<'p> {
         let is_users = self.in_user_code();
         let ends_something = |statement: &Stmt| {
             statement.declared().map(|local| &self.draft.function.locals[local]).is_some_and(|local| {
-                let is_large = local.origin == Origin::User && self.types.owns_collection(&local.ty);
+                let is_large = local.origin == LocalOrigin::User && self.types.owns_collection(&local.ty);
                 self.types.needs_drop(&local.ty) || (is_users && (is_large || self.types.has_destructor(&local.ty)))
             })
         };

@@ -5,7 +5,7 @@ use heck::ToUpperCamelCase;
 
 use super::{BuildResult, IrBuilder, Typing, at, refuse, refuse_in};
 use crate::port::ir::{Adt, Field, Variant};
-use crate::port::library::{self, Crate, TypeBindings, TypePattern};
+use crate::port::library::{self, ModelledCrate, TypeBindings, TypePattern};
 use crate::port::syntax::{self, Id, Record};
 use crate::port::ty::{Std, Ty};
 
@@ -82,7 +82,7 @@ impl<'p> IrBuilder<'p> {
     fn register_parts(&mut self, ty: &Ty) -> BuildResult<()> {
         match ty {
             Ty::Other(name) => {
-                let krate = name.split_once("::").and_then(|(krate, _)| Crate::named(krate));
+                let krate = name.split_once("::").and_then(|(krate, _)| ModelledCrate::named(krate));
                 return refuse_in(krate, format!("the type `{name}`"), library::advice_on(name));
             }
             Ty::Std(Std::Pointer, parts) => {
@@ -119,7 +119,7 @@ impl<'p> IrBuilder<'p> {
     }
 
     /// Returns the published crate, if any, whose models define the type or one of its type arguments.
-    pub(super) fn crate_within(&self, ty: &Ty) -> Option<&'static Crate> {
+    pub(super) fn crate_within(&self, ty: &Ty) -> Option<&'static ModelledCrate> {
         library::crate_of(ty).or_else(|| ty.parts().iter().find_map(|part| self.crate_within(part)))
     }
 

@@ -50,9 +50,9 @@ impl FunctionEmitter<'_, '_> {
                 match &call.ty {
                     Ty::Bool => self.file.truth(code),
                     Ty::Ref(_, target) if **target == Ty::Str => code,
-                    ty if self.file.is_pointer(ty) && intrinsic.gives_referent => code,
+                    ty if self.file.is_pointer(ty) && intrinsic.returns_referent => code,
                     ty if self.file.is_pointer(ty) => code.deref(),
-                    ty if intrinsic.gives_referent && self.file.reference(ty) == Some(ReferenceForm::Function) => {
+                    ty if intrinsic.returns_referent && self.file.reference(ty) == Some(ReferenceForm::Function) => {
                         self.reference_to(code, ty)
                     }
                     ty if ty.peeled().is_unsized() || ty.signature().is_some() => code.implicit(self.file.spell(ty)),
@@ -152,7 +152,7 @@ impl Filling for Filler<'_, '_, '_> {
         let (arg, receiver) = (&self.call.args[index], self.call.args[0].ty.peeled());
         // Only a parameter that is declared as a reference is emitted as its referent. A generic element that happens
         // to be a reference is passed like any other value.
-        let is_by_reference = self.intrinsic.is_lent[index];
+        let is_by_reference = self.intrinsic.is_by_reference[index];
         let has_erased_params =
             arg.ty.signature().is_some_and(|(params, _)| !params.is_empty() && params.iter().all(Ty::is_erased));
         match sigil {

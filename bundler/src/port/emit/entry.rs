@@ -3,7 +3,7 @@
 use super::Emitter;
 use super::cpp::{self, CppReceiver, CppType, Expr, Function, Op, Record, Stmt, Var};
 use super::functions::CallSignature;
-use crate::port::ir::{self, FunctionId, Purity, Stream, walk_exprs};
+use crate::port::ir::{self, FunctionId, PrintStream, Purity, walk_exprs};
 use crate::problem::signature::{self, Signature};
 
 /// Converts a parameter or a result between the judge's C++ type and ours. A list is converted element by element.
@@ -38,7 +38,7 @@ impl Emitter<'_> {
         let (mut prints, mut uses_streams) = (false, false);
         for &id in reachable {
             walk_exprs(&self.program.functions[id].body, &mut |expr| {
-                prints |= expr.op == ir::Op::Print(Stream::Output);
+                prints |= expr.op == ir::Op::Print(PrintStream::Output);
                 uses_streams |= matches!(&expr.op, ir::Op::Intrinsic(it) if it.purity == Purity::Streams);
             });
         }

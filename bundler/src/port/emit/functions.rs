@@ -48,7 +48,7 @@ impl Overload {
 impl<'p> Emitter<'p> {
     pub(super) fn define_functions(&mut self, reachable: &[FunctionId]) {
         let program = self.program;
-        let is_initialiser = |id: FunctionId| program.functions[id].role == ir::Role::Initialiser;
+        let is_initialiser = |id: FunctionId| program.functions[id].role == ir::FunctionRole::Initialiser;
         let mut overloads = Vec::new();
         let own: Vec<FunctionId> =
             reachable.iter().copied().filter(|&id| id != program.entry && !is_initialiser(id)).collect();
@@ -118,7 +118,7 @@ impl<'p> Emitter<'p> {
         }
         let name = match operator {
             Some(symbol) => format!("operator{symbol}"),
-            None if function.role == ir::Role::Hash => "fields".to_owned(),
+            None if function.role == ir::FunctionRole::Hash => "fields".to_owned(),
             None => self.member_name(&layout, &function.name),
         };
         CallSignature {

@@ -4,7 +4,7 @@ use super::Emitter;
 use super::cpp::{CppType, Expr, Op};
 use super::types::int_type;
 use crate::cpp::literal;
-use crate::port::ir::{Constant, Notation};
+use crate::port::ir::{Constant, IntNotation};
 use crate::port::ty::{Int, Ty};
 use crate::text::wording::grouped;
 
@@ -17,10 +17,10 @@ pub fn text_literal(text: &str) -> Expr {
     if text.contains('\0') { literal.cast(CppType::named("string_view")) } else { literal }
 }
 
-fn digits(value: u128, notation: Notation) -> String {
+fn digits(value: u128, notation: IntNotation) -> String {
     match notation {
-        Notation::Radix(16) => format!("{value:#x}"),
-        Notation::Radix(2) => format!("{value:#b}"),
+        IntNotation::Radix(16) => format!("{value:#x}"),
+        IntNotation::Radix(2) => format!("{value:#b}"),
         _ if value < LEAST_GROUPED => value.to_string(),
         _ => grouped(value as usize).replace(',', "'"),
     }
@@ -41,11 +41,13 @@ fn limit(int: Int, bits: u128) -> Option<Expr> {
     Some(Expr::name(format!("{stem}_{end}")))
 }
 
-pub fn integer(bits: u128, notation: Notation, int: Int) -> Expr {
+pub fn integer(bits: u128, notation: IntNotation, int: Int) -> Expr {
     let ty = int_type(int);
     let is_negative = int.is_signed && (bits as i128) < 0;
     let size = if is_negative { bits.wrapping_neg() } else { bits };
-    if let Some(named) = limit(int, bits).filter(|_| notation == Notation::Limit || (is_negative && size > int.max())) {
+    if let Some(named) =
+        limit(int, bits).filter(|_| notation == IntNotation::Limit || (is_negative && size > int.max()))
+    {
         return named;
     }
     let text = match notation {
@@ -58,16 +60,16 @@ pub fn integer(bits: u128, notation: Notation, int: Int) -> Expr {
                 .infix("|", low)
                 .cast(ty);
         }
-        Notation::Byte if bits < 128 => literal::of_byte(bits as u8),
-        _ if is_negative => format!("-{}", digits(size, Notation::Radix(10))),
+        IntNotation::Byte if bits < 128 => literal::of_byte(bits as u8),
+        _ if is_negative => format!("-{}", digits(size, IntNotation::Radix(10))),
         // An unsigned literal such as `4000000000` needs a `u` suffix, or C++ would give it a wider signed type.
         _ if size > i64::MAX as u128 || (size > i32::MAX as u128 && int.bits == 32) => digits(size, notation) + "u",
         // C++ would give a hexadecimal literal such as `0x80000000` the type `unsigned`, so a large signed value is
         // written in decimal.
-        _ if size > i32::MAX as u128 && int.is_signed => digits(size, Notation::Radix(10)),
+        _ if size > i32::MAX as u128 && int.is_signed => digits(size, IntNotation::Radix(10)),
         _ => digits(size, notation),
     };
-    if (ty.name() == "int" && notation != Notation::Byte) || (ty.name() == "unsigned" && text.ends_with('u')) {
+    if (ty.name() == "int" && notation != IntNotation::Byte) || (ty.name() == "unsigned" && text.ends_with('u')) {
         Expr::literal(text)
     } else {
         Expr::literal(text).implicit(ty)

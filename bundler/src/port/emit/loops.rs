@@ -7,7 +7,7 @@ use super::operators::balanced;
 use super::statements::ReachableLabels;
 use super::types::qualified;
 use crate::port::analyse::UpperBounds;
-use crate::port::ir::{self, BinOp, Count, Direction, Label, Op, Overflow};
+use crate::port::ir::{self, BinOp, CountedRange, Label, LoopDirection, Op, OverflowMode};
 use crate::port::simplify::negation;
 use crate::port::ty::{Access, Std};
 
@@ -65,15 +65,15 @@ impl FunctionEmitter<'_, '_> {
     fn compare_counter(&mut self, counter: VarId, op: BinOp, bound: &ir::Expr) -> Expr {
         // `i < n + 1` reads better as `i <= n`.
         let is_successor = bound.op == Op::Binary(BinOp::Add) && bound.args[1].as_integer() == Some(1);
-        if op == BinOp::Lt && is_successor && self.file.program.overflow == Overflow::Never {
+        if op == BinOp::Lt && is_successor && self.file.program.overflow == OverflowMode::Never {
             return self.compare_counter(counter, BinOp::Le, &bound.args[0]);
         }
         let [left, right] = balanced(counter.into(), self.value(bound), &bound.ty);
         left.infix(op.symbol(), right)
     }
 
-    fn counted(&mut self, count: &Count, opening: &mut Vec<Stmt>) -> Head {
-        let Count { start, end, step, is_inclusive, direction, .. } = count;
+    fn counted(&mut self, count: &CountedRange, opening: &mut Vec<Stmt>) -> Head {
+        let CountedRange { start, end, step, is_inclusive, direction, .. } = count;
         if start.ty.is(Std::Cursor) {
             let (first, counter) = (self.value(start), self.variable_as(count.counter, CppType::Auto));
             return Head::For {
@@ -98,7 +98,7 @@ impl FunctionEmitter<'_, '_> {
         // Testing the other bound detects that.
         let may_wrap = is_one && !is_signed && limit > 1 << 62;
         let (first, condition, step) = match (direction, is_inclusive) {
-            (Direction::Up, _) if (is_one && !is_inclusive) || has_room || is_too_far || may_wrap => {
+            (LoopDirection::Up, _) if (is_one && !is_inclusive) || has_room || is_too_far || may_wrap => {
                 let mut condition =
                     self.compare_counter(counter, if *is_inclusive { BinOp::Le } else { BinOp::Lt }, end);
                 if *is_inclusive && !has_room && !is_too_far {
@@ -113,19 +113,19 @@ impl FunctionEmitter<'_, '_> {
             }
             // A signed counter must not go below the range's start, which may be its type's minimum, so it is
             // decremented inside the body.
-            (Direction::Down, false) if is_signed || start.ty.int().is_none() => {
+            (LoopDirection::Down, false) if is_signed || start.ty.int().is_none() => {
                 opening.push(Stmt::Expr(stepped(counter, "--")));
                 (end, self.compare_counter(counter, BinOp::Gt, start), None)
             }
-            (Direction::Down, false) => (
+            (LoopDirection::Down, false) => (
                 end,
                 Expr::from(counter).under(cpp::Op::Postfix("--")).infix(">", self.value(start).strip_implicit()),
                 None,
             ),
-            (Direction::Down, true) if start.as_integer().is_some_and(|it| it > 0 || (it == 0 && is_signed)) => {
+            (LoopDirection::Down, true) if start.as_integer().is_some_and(|it| it > 0 || (it == 0 && is_signed)) => {
                 (end, self.compare_counter(counter, BinOp::Ge, start), Some(stepped(counter, "--")))
             }
-            (Direction::Down, true) if may_wrap => {
+            (LoopDirection::Down, true) if may_wrap => {
                 let is_within = self.compare_counter(counter, BinOp::Le, end);
                 let is_zero = start.as_integer() == Some(0);
                 (
@@ -143,7 +143,7 @@ impl FunctionEmitter<'_, '_> {
         Head::For { counter, start: self.value(first).strip_implicit(), condition, step }
     }
 
-    fn steps(&mut self, count: &Count, counter: VarId) -> Head {
+    fn steps(&mut self, count: &CountedRange, counter: VarId) -> Head {
         self.file.vars[counter].is_unread = !self.census[count.counter].is_read();
         let mut args = vec![self.value(&count.start).strip_implicit(), self.value(&count.end).strip_implicit()];
         if !count.is_inclusive {
@@ -152,7 +152,7 @@ impl FunctionEmitter<'_, '_> {
             args.push(has_items);
         }
         let mut steps = Expr::new(cpp::Op::Construct(CppType::of("Steps", [self.file.spell(&count.start.ty)])), args);
-        if count.direction == Direction::Down {
+        if count.direction == LoopDirection::Down {
             steps = steps.method("rev", []);
         }
         if count.step.as_integer() != Some(1) {

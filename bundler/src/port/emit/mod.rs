@@ -27,7 +27,7 @@ use rustc_hash::FxHashMap;
 pub use cpp::comments;
 
 use super::analyse::{Aliases, Calls, Census, UpperBounds};
-use super::ir::{Alphabet, Function, FunctionId, GlobalId, LocalId, Program, Types};
+use super::ir::{CharacterRange, Function, FunctionId, GlobalId, LocalId, Program, Types};
 use super::ty::Ty;
 use crate::problem::signature::Signature;
 use cpp::{CppDefinition, CppScope, FilePreamble, Vars};
@@ -126,7 +126,7 @@ pub fn emit(program: &Program, calls: &Calls, signature: Option<&Signature>, hea
 
 impl Emitter<'_> {
     fn is_ascii(&self) -> bool {
-        self.program.alphabet == Alphabet::Ascii
+        self.program.alphabet == CharacterRange::Ascii
     }
 }
 

@@ -6,7 +6,7 @@ use super::cpp::{self, CppType, Expr};
 use super::literals::integer;
 use super::types::{int_type, is_optional, template_for, wrapping_type};
 use crate::port::analyse::UpperBounds;
-use crate::port::ir::{self, BinOp, Notation, Op, Overflow};
+use crate::port::ir::{self, BinOp, IntNotation, Op, OverflowMode};
 use crate::port::ty::{Int, Std, Ty};
 
 const INT: Int = Int { bits: 32, is_signed: true, is_size: false };
@@ -47,14 +47,14 @@ pub fn narrowed(code: Expr, ty: &Ty) -> Expr {
 impl FunctionEmitter<'_, '_> {
     /// Returns the integer type, if the program needs its arithmetic to wrap and C++ would not wrap it by itself.
     fn must_wrap(&self, ty: &Ty) -> Option<Int> {
-        ty.int().filter(|int| self.file.program.overflow == Overflow::Wraps && (int.is_signed || int.is_narrow()))
+        ty.int().filter(|int| self.file.program.overflow == OverflowMode::Wraps && (int.is_signed || int.is_narrow()))
     }
 
     /// Returns whether C++'s compound assignment, such as `+=`, behaves as Rust's does for this operator and type.
     pub(super) fn has_compound_assignment(&self, op: BinOp, ty: &Ty) -> bool {
         match op {
             BinOp::Add | BinOp::Sub | BinOp::Mul => self.must_wrap(ty).is_none(),
-            BinOp::Shl | BinOp::Shr if self.file.program.overflow == Overflow::Wraps => false,
+            BinOp::Shl | BinOp::Shr if self.file.program.overflow == OverflowMode::Wraps => false,
             BinOp::Shl => ty.int().is_some_and(|int| !int.is_signed && !int.is_narrow()),
             _ => op != BinOp::Rem || !ty.is_float(),
         }
@@ -82,12 +82,12 @@ impl FunctionEmitter<'_, '_> {
                     it >> self.bounds.upper_bound(right).min(127) == most && it <= self.bounds.limit(&left.ty)
                 })
         };
-        self.operation(op, a, b, &left.ty, is_safe_shift && self.file.program.overflow == Overflow::Never)
+        self.operation(op, a, b, &left.ty, is_safe_shift && self.file.program.overflow == OverflowMode::Never)
     }
 
     pub(super) fn operation(&mut self, op: BinOp, left: Expr, mut right: Expr, ty: &Ty, is_safe_shift: bool) -> Expr {
         let (symbol, spelled) = (op.symbol(), self.file.spell(ty));
-        if let (BinOp::Shl | BinOp::Shr, Overflow::Wraps, Some(int)) = (op, self.file.program.overflow, ty.int()) {
+        if let (BinOp::Shl | BinOp::Shr, OverflowMode::Wraps, Some(int)) = (op, self.file.program.overflow, ty.int()) {
             right = right.strip_implicit().infix("&", Expr::literal(int.bits - 1));
         }
         match (op, ty) {
@@ -230,7 +230,7 @@ impl FunctionEmitter<'_, '_> {
         match (source, ty) {
             (None, Ty::Int(to)) if value.ty.is_float() => {
                 let limits = [if to.is_signed { !to.max() } else { 0 }, to.max()]
-                    .map(|bits| integer(bits, Notation::Limit, *to).strip_implicit());
+                    .map(|bits| integer(bits, IntNotation::Limit, *to).strip_implicit());
                 Expr::call(format!("saturated<{spelled}>"), [code].into_iter().chain(limits))
             }
             (Some(from), Ty::F64) if from.bits <= 32 && !code.is_literal() => code.strip_implicit().implicit(spelled),

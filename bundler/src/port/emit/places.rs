@@ -3,7 +3,7 @@
 use super::cpp::{self, CppType, Expr, Var, VarId};
 use super::types::{ReferenceForm, is_optional, needs_no_box, template_for};
 use super::{FunctionEmitter, LocalStorage};
-use crate::port::ir::{self, BinOp, LocalId, Op, Origin};
+use crate::port::ir::{self, BinOp, LocalId, LocalOrigin, Op};
 use crate::port::simplify::fold;
 use crate::port::ty::{Access, Std, Ty};
 
@@ -27,7 +27,7 @@ impl FunctionEmitter<'_, '_> {
         let ir::Local { name, ty: own, origin, .. } = &self.function.locals[local];
         let name = if name.is_empty() { name_for(own) } else { name }.to_owned();
         let is_unread = !self.census[local].is_read() && !self.file.types.has_destructor(own);
-        self.file.vars.push(Var { name, ty, is_users: *origin != Origin::Generated, is_unread, ..Var::default() })
+        self.file.vars.push(Var { name, ty, is_users: *origin != LocalOrigin::Generated, is_unread, ..Var::default() })
     }
 
     /// Creates the C++ variable that holds a local's value.

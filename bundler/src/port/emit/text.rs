@@ -2,7 +2,7 @@
 
 use super::FunctionEmitter;
 use super::cpp::{self, CppType, Expr};
-use crate::port::ir::{self, Constant, Op, Stream};
+use crate::port::ir::{self, Constant, Op, PrintStream};
 use crate::port::ty::{Std, Ty};
 
 /// An operand of `<<` or of string concatenation, classified by its C++ type.
@@ -45,7 +45,9 @@ impl FunctionEmitter<'_, '_> {
             |text: &ir::Expr| matches!(&text.op, Op::Constant(Constant::Str(text)) if !text.contains('\0'));
         match &piece.ty {
             // A C++ stream would print an 8-bit integer as a character, so it is cast to `int`.
-            Ty::Int(int) if int.bits == 8 || matches!(piece.op, Op::Constant(Constant::Int(_, ir::Notation::Byte))) => {
+            Ty::Int(int)
+                if int.bits == 8 || matches!(piece.op, Op::Constant(Constant::Int(_, ir::IntNotation::Byte))) =>
+            {
                 TextOperand::Number(code.strip_implicit().cast(CppType::named("int")))
             }
             Ty::Int(_) => TextOperand::Number(if code.is_literal() { code.strip_implicit() } else { code }),
@@ -81,8 +83,8 @@ impl FunctionEmitter<'_, '_> {
 
     pub(super) fn print(&mut self, print: &ir::Expr) -> Expr {
         let (stream, pieces) = match print.op {
-            Op::Print(Stream::File) => (self.stream(&print.args[0]), &print.args[1..]),
-            Op::Print(Stream::Errors) => (Expr::name("cerr"), &print.args[..]),
+            Op::Print(PrintStream::File) => (self.stream(&print.args[0]), &print.args[1..]),
+            Op::Print(PrintStream::Errors) => (Expr::name("cerr"), &print.args[..]),
             _ => (Expr::name("cout"), &print.args[..]),
         };
         pieces.iter().fold(stream, |chain, piece| match self.piece(piece).printable() {

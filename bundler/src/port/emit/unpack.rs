@@ -2,7 +2,7 @@
 
 use super::cpp::{CppType, Stmt, Var, VarId};
 use super::{FunctionEmitter, LocalStorage};
-use crate::port::ir::{self, LocalId, Op, Origin, walk_exprs};
+use crate::port::ir::{self, LocalId, LocalOrigin, Op, walk_exprs};
 use crate::port::ty::{Std, Ty};
 
 /// For each field of a tuple, the local that is bound to it and the copy, move or borrow that initialises that local.
@@ -77,7 +77,7 @@ impl FunctionEmitter<'_, '_> {
         let of_temporary = self
             .bindings(&whole, rest)
             .filter(is_only_destructured)
-            .filter(|_| self.function.locals[*local].origin == Origin::Generated);
+            .filter(|_| self.function.locals[*local].origin == LocalOrigin::Generated);
         let (bindings, count, code) = match of_temporary {
             Some((bindings, count)) if bindings.iter().flatten().all(|it| self.is_by_value(it.1)) => {
                 (bindings, count + 1, self.value(value))

@@ -62,7 +62,7 @@ pub enum Op {
     Closure(Box<Closure>),
     Intrinsic(Rc<Intrinsic>),
     /// Writes its operands, which are integers, characters or strings, to a stream.
-    Print(Stream),
+    Print(PrintStream),
     /// Formats its operands, which are integers, characters or strings, into a new `String`.
     Concat,
 }
@@ -70,7 +70,7 @@ pub enum Op {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Constant {
     /// An integer constant. A negative value is stored in two's complement.
-    Int(u128, Notation),
+    Int(u128, IntNotation),
     Float(String),
     Bool(bool),
     Char(char),
@@ -81,14 +81,14 @@ pub enum Constant {
 
 /// How an integer constant was written in the source: in some radix, as a byte literal, or as `MIN` or `MAX`.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Notation {
+pub enum IntNotation {
     Radix(u32),
     Byte,
     Limit,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Stream {
+pub enum PrintStream {
     Output,
     Errors,
     /// A file, to which the first operand of the print operation is a reference.
@@ -121,7 +121,7 @@ impl Expr {
     }
 
     pub fn integer(value: i128, ty: Ty) -> Self {
-        Self::constant(Constant::Int(value as u128, Notation::Radix(10)), ty)
+        Self::constant(Constant::Int(value as u128, IntNotation::Radix(10)), ty)
     }
 
     pub fn size(value: usize) -> Self {

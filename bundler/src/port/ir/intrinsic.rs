@@ -11,9 +11,9 @@ pub struct Intrinsic {
     pub template: &'static str,
     pub purity: Purity,
     /// For each parameter, whether it is declared as a reference. If so, its placeholder stands for the referent.
-    pub is_lent: Vec<bool>,
+    pub is_by_reference: Vec<bool>,
     /// Whether the result is declared as a reference. If so, the C++ expression denotes the referent.
-    pub gives_referent: bool,
+    pub returns_referent: bool,
     /// The type that each type placeholder in the template, such as `@T`, stands for.
     pub types: Vec<(char, Ty)>,
 }
@@ -31,8 +31,8 @@ pub enum Purity {
 impl Intrinsic {
     /// Creates an intrinsic that takes its arguments by value and has no side effect, for use by a simplification pass.
     pub fn plain(name: &'static str, template: &'static str, arity: usize) -> Self {
-        let (is_lent, types) = (vec![false; arity], Vec::new());
-        Self { name, template, purity: Purity::Arguments, is_lent, gives_referent: false, types }
+        let (is_by_reference, types) = (vec![false; arity], Vec::new());
+        Self { name, template, purity: Purity::Arguments, is_by_reference, returns_referent: false, types }
     }
 
     /// Returns how many times the C++ template mentions the argument with this index.

@@ -21,10 +21,10 @@ use std::collections::BTreeSet;
 use index_vec::IndexVec;
 
 pub use closure::Closure;
-pub use expr::{Constant, Expr, Notation, Op, Stream};
+pub use expr::{Constant, Expr, IntNotation, Op, PrintStream};
 pub use intrinsic::{Intrinsic, Purity};
 pub use operator::BinOp;
-pub use stmt::{Block, Count, Direction, Head, Stmt, diverges, for_each_block, walk_exprs, walk_exprs_mut};
+pub use stmt::{Block, CountedRange, Head, LoopDirection, Stmt, diverges, for_each_block, walk_exprs, walk_exprs_mut};
 pub use types::{Ability, Adt, Field, Types, Variant};
 pub use validate::validate;
 
@@ -48,8 +48,8 @@ pub struct Program {
     pub abilities: Vec<(Ty, Ability, Option<FunctionId>)>,
     /// The function where execution starts: `main`, which returns the exit status, or the method that the judge calls.
     pub entry: FunctionId,
-    pub alphabet: Alphabet,
-    pub overflow: Overflow,
+    pub alphabet: CharacterRange,
+    pub overflow: OverflowMode,
     /// Whether reading input must first flush the output, because an interactive judge may be waiting for that output.
     pub reading_flushes: bool,
     /// Whether any code or type of a published crate was translated, so that its licence notice must be printed.
@@ -58,7 +58,7 @@ pub struct Program {
 
 /// The range of characters that the program can encounter, which decides the C++ type of `char`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd)]
-pub enum Alphabet {
+pub enum CharacterRange {
     #[default]
     Ascii,
     /// The program casts bytes to `char`, so characters can go up to U+00FF.
@@ -67,7 +67,7 @@ pub enum Alphabet {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Hash)]
-pub enum Overflow {
+pub enum OverflowMode {
     /// Integer overflow is assumed not to happen. It would panic in Rust, and nothing is promised about a panic.
     Never,
     Wraps,
@@ -89,7 +89,7 @@ pub struct Function {
     pub locals: Locals,
     pub next_label: Label,
     pub body: Block,
-    pub role: Role,
+    pub role: FunctionRole,
     /// The function's offset in the flattened program, used to locate error messages.
     pub offset: usize,
     /// The closures that must have no side effects. The list is valid only until the function is simplified.
@@ -107,7 +107,7 @@ pub struct PurityDemand {
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
-pub enum Role {
+pub enum FunctionRole {
     #[default]
     Plain,
     /// A `fmt` method. The C++ prints its text only after the whole of it has been produced.
@@ -123,7 +123,7 @@ pub struct Local {
     /// The local's preferred name, which may be empty. The emitter chooses the final one.
     pub name: String,
     pub ty: Ty,
-    pub origin: Origin,
+    pub origin: LocalOrigin,
     /// Whether the local holds a value only while a separate flag says so. This is the case for the payload of an enum
     /// that was split into a tag local and field locals.
     pub is_guarded: bool,
@@ -133,7 +133,7 @@ pub struct Local {
 
 /// Where a local came from. The variants are in increasing order of how much its name is worth keeping.
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
-pub enum Origin {
+pub enum LocalOrigin {
     /// A temporary, or a variable of a library model.
     Generated,
     /// A parameter or a closure capture in the user's code. Inlining may replace it by its argument.
@@ -196,7 +196,7 @@ impl Function {
 }
 
 impl Local {
-    pub fn new(name: impl Into<String>, ty: Ty, origin: Origin) -> Self {
+    pub fn new(name: impl Into<String>, ty: Ty, origin: LocalOrigin) -> Self {
         Self { name: name.into(), ty, origin, is_guarded: false, element_name: None }
     }
 }

@@ -34,7 +34,7 @@ pub enum Stmt {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Head {
     Forever,
-    Count(Box<Count>),
+    Count(Box<CountedRange>),
     /// A range-based loop over a container place. The local is bound to each element, or to a reference to it.
     Each(LocalId, Expr),
 }
@@ -42,18 +42,18 @@ pub enum Head {
 /// The header of a counted loop over integers, characters or C++ iterators. The counter never overflows, and nothing in
 /// the loop changes the values that its bounds read.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Count {
+pub struct CountedRange {
     pub counter: LocalId,
     pub start: Expr,
     pub end: Expr,
     /// The step, as a `usize`. It is always 1 in a loop that counts down.
     pub step: Expr,
     pub is_inclusive: bool,
-    pub direction: Direction,
+    pub direction: LoopDirection,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Direction {
+pub enum LoopDirection {
     Up,
     /// The counter goes from the range's end down to its start.
     Down,

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Closure, Expr, Function, Head, Label, LocalId, Op, Role, Stmt, Types, diverges};
+use super::{Closure, Expr, Function, FunctionRole, Head, Label, LocalId, Op, Stmt, Types, diverges};
 use crate::port::refusal::Refusal;
 use crate::port::ty::Ty;
 
@@ -158,7 +158,7 @@ impl<'f> Validator<'f> {
             Some(BorrowTarget::LoopTemporary(own)) => ensure(own <= depth, || "a borrow outlives its loop".into())?,
             // Rust lets a local reference dangle after its last use, so a borrow of a local is checked only when it is
             // returned.
-            Some(BorrowTarget::Local(own)) if depth == 0 && self.function.role != Role::Initialiser => {
+            Some(BorrowTarget::Local(own)) if depth == 0 && self.function.role != FunctionRole::Initialiser => {
                 ensure(own < self.frame_depth, || "a borrow outlives its storage".into())?
             }
             _ => {}
@@ -267,14 +267,14 @@ impl<'f> Validator<'f> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::port::ir::{Local, Origin};
+    use crate::port::ir::{Local, LocalOrigin};
     use crate::port::ty::{Access, Std};
 
     /// Returns the validator's complaint about a function with the given body. `body` receives the declaration of a
     /// `String` local called `text_0`, and that local as a place.
     fn violation(result: Ty, body: impl FnOnce(Stmt, Expr) -> Vec<Stmt>) -> String {
         let mut function = Function::new("f", result);
-        let text = function.locals.push(Local::new("text", Ty::string(), Origin::User));
+        let text = function.locals.push(Local::new("text", Ty::string(), LocalOrigin::User));
         function.body = body(Stmt::Let(text, Some(Expr::empty(Ty::string()))), Expr::local(text, Ty::string()));
         let refusal = validate(&function, &Types::default(), "test").unwrap_err();
         refusal.what.split_once("`test`, ").unwrap().1.into()
@@ -309,8 +309,8 @@ mod tests {
     fn no_borrow_of_a_local_is_returned_through_another() {
         let ty = Ty::string().shared();
         let mut function = Function::new("f", ty.clone());
-        let text = function.locals.push(Local::new("text", Ty::string(), Origin::User));
-        let reference = function.locals.push(Local::new("lent", ty.clone(), Origin::User));
+        let text = function.locals.push(Local::new("text", Ty::string(), LocalOrigin::User));
+        let reference = function.locals.push(Local::new("lent", ty.clone(), LocalOrigin::User));
         function.body = vec![
             Stmt::Let(text, Some(Expr::empty(Ty::string()))),
             Stmt::Let(reference, Some(Expr::local(text, Ty::string()).borrow(Access::Shared))),
@@ -324,7 +324,7 @@ mod tests {
         let ty = Ty::string().shared();
         let mut function = Function::new("f", Ty::unit());
         let [kept, item] =
-            ["kept", "item"].map(|name| function.locals.push(Local::new(name, ty.clone(), Origin::User)));
+            ["kept", "item"].map(|name| function.locals.push(Local::new(name, ty.clone(), LocalOrigin::User)));
         let items = Expr::empty(Ty::string().inside(Std::Vec)).with(Op::Temporary);
         let keep = Stmt::Assign(Expr::local(kept, ty.clone()), Expr::local(item, ty).with(Op::Copy));
         function.body = vec![Stmt::Let(kept, None), Stmt::Loop(Head::Each(item, items), vec![keep])];

@@ -3,7 +3,7 @@
 
 use semver::VersionReq;
 
-pub struct Crate {
+pub struct ModelledCrate {
     /// The crate's name as Rust paths spell it, with underscores.
     pub name: &'static str,
     pub package: &'static str,
@@ -22,16 +22,16 @@ pub const STUBS: &str = "__stub";
 /// The only crate in `CRATES` whose traits have associated constants, which a program's impls may define.
 pub const CRATE_WITH_TRAIT_CONSTANTS: &str = "num_traits";
 
-pub const CRATES: [Crate; 8] = [
-    Crate { name: STUBS, package: "", versions: "*", base: STUBS, models: include_str!("crates/stubs.rs") },
-    Crate {
+pub const CRATES: [ModelledCrate; 8] = [
+    ModelledCrate { name: STUBS, package: "", versions: "*", base: STUBS, models: include_str!("crates/stubs.rs") },
+    ModelledCrate {
         name: "proconio",
         package: "proconio",
         versions: ">=0.3.6, <0.7",
         base: "proconio",
         models: include_str!("crates/proconio.rs"),
     },
-    Crate {
+    ModelledCrate {
         name: "itertools",
         package: "itertools",
         versions: ">=0.9, <0.17",
@@ -44,29 +44,29 @@ pub const CRATES: [Crate; 8] = [
         ),
     },
     // `either` has no models, so any use of it makes both it and itertools be translated from their source.
-    Crate { name: "either", package: "either", versions: "*", base: "itertools", models: "" },
-    Crate {
+    ModelledCrate { name: "either", package: "either", versions: "*", base: "itertools", models: "" },
+    ModelledCrate {
         name: "superslice",
         package: "superslice",
         versions: "=1.0.0",
         base: "superslice",
         models: include_str!("crates/superslice.rs"),
     },
-    Crate {
+    ModelledCrate {
         name: CRATE_WITH_TRAIT_CONSTANTS,
         package: "num-traits",
         versions: ">=0.2.11, <0.3",
         base: "num_traits",
         models: include_str!("crates/num_traits.rs"),
     },
-    Crate {
+    ModelledCrate {
         name: "num_integer",
         package: "num-integer",
         versions: ">=0.1.42, <0.2",
         base: "num_traits",
         models: include_str!("crates/num_integer.rs"),
     },
-    Crate {
+    ModelledCrate {
         name: "ordered_float",
         package: "ordered-float",
         versions: ">=1, <6",
@@ -75,7 +75,7 @@ pub const CRATES: [Crate; 8] = [
     },
 ];
 
-impl Crate {
+impl ModelledCrate {
     pub fn named(name: &str) -> Option<&'static Self> {
         CRATES.iter().find(|krate| krate.name == name)
     }

@@ -12,7 +12,7 @@ use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
 
-pub use crates::{CRATE_WITH_TRAIT_CONSTANTS, CRATES, Crate, STUBS};
+pub use crates::{CRATE_WITH_TRAIT_CONSTANTS, CRATES, ModelledCrate, STUBS};
 pub use pattern::{TypeBindings, TypePattern};
 
 use super::syntax::{self, Program, Record};
@@ -91,7 +91,7 @@ static TEXT: LazyLock<String> = LazyLock::new(|| CRATES.iter().map(|krate| krate
 static PROGRAM: LazyLock<Program> = LazyLock::new(|| syntax::read(&TEXT).expect("the models parse"));
 
 /// Returns the crate whose models contain an offset of `TEXT`, or `None` for the standard library's models.
-fn crate_at(mut offset: usize) -> Option<&'static Crate> {
+fn crate_at(mut offset: usize) -> Option<&'static ModelledCrate> {
     for krate in &CRATES {
         if offset < krate.models.len() {
             return Some(krate);
@@ -173,7 +173,7 @@ pub fn parameters(record: &Record) -> impl Iterator<Item = char> {
 }
 
 /// Returns the published crate whose models define the type, if any.
-pub fn crate_of(ty: &Ty) -> Option<&'static Crate> {
+pub fn crate_of(ty: &Ty) -> Option<&'static ModelledCrate> {
     let record = records().iter().find(|record| ty.is_model(&record.name))?;
     crate_at(record.span.start)
 }
@@ -186,7 +186,7 @@ pub fn standard_type(path: &str, args: &[Ty], io_error: &Ty) -> Ty {
     let is_standard = ["core", "alloc", "std"].contains(&segments[0]);
     for Alias { words, params, model } in ALIASES.iter() {
         let is_named = words.last().is_some_and(|last| name == *last || (*last == "*" && name.ends_with("Error")));
-        let is_for_it = if is_standard { Crate::named(words[0]).is_none() } else { words[0] == segments[0] };
+        let is_for_it = if is_standard { ModelledCrate::named(words[0]).is_none() } else { words[0] == segments[0] };
         if !is_named || !is_for_it || !words[..words.len() - 1].iter().all(|word| segments.contains(word)) {
             continue;
         }

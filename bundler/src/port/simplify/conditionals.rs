@@ -3,7 +3,7 @@
 use super::fold::{fold, negation};
 use super::{PassContext, PassStage};
 use crate::port::analyse::Census;
-use crate::port::ir::{Expr, Function, LocalId, Locals, Op, Origin, Stmt, for_each_block};
+use crate::port::ir::{Expr, Function, LocalId, LocalOrigin, Locals, Op, Stmt, for_each_block};
 use crate::port::ty::Ty;
 
 /// The most `?:` operators in one expression. A longer chain reads better as `if` statements.
@@ -51,7 +51,7 @@ fn as_assignment(statement: &Stmt, just_declared: &[LocalId], locals: &Locals, s
         return None;
     };
     let local = place.as_local().filter(|_| place == other)?;
-    let is_value = locals[local].origin != Origin::User || just_declared.contains(&local);
+    let is_value = locals[local].origin != LocalOrigin::User || just_declared.contains(&local);
     // A conditional expression would stop an `Option` or an iterator from being split into fields, and a later test of
     // it from being threaded. So the first stage converts only scalars and references.
     let suits_stage = stage != PassStage::Structure || place.ty.is_scalar() || place.ty.access().is_some();
@@ -67,7 +67,7 @@ fn flag_first(statement: &Stmt, locals: &Locals, census: &Census) -> Option<[Stm
     let Stmt::If(condition, then, otherwise) = statement else { return None };
     let (Stmt::Assign(place, first), then) = then.split_last()? else { return None };
     let (last, otherwise) = otherwise.split_last()?;
-    let flag = place.as_local().filter(|&it| locals[it].origin == Origin::Generated && !census[it].escapes())?;
+    let flag = place.as_local().filter(|&it| locals[it].origin == LocalOrigin::Generated && !census[it].escapes())?;
     let holds = first.as_bool().filter(|&holds| last.value_for(flag).and_then(Expr::as_bool) == Some(!holds))?;
     let interferes = |it: &Stmt| it.mentions(flag) || it.has_exit();
     if then.iter().chain(otherwise).any(interferes) {

@@ -2,7 +2,7 @@
 
 use super::{PassContext, PassStage};
 use crate::port::analyse::Census;
-use crate::port::ir::{Block, Expr, Function, LocalId, Locals, Op, Origin, Stmt, for_each_block, walk_exprs_mut};
+use crate::port::ir::{Block, Expr, Function, LocalId, LocalOrigin, Locals, Op, Stmt, for_each_block, walk_exprs_mut};
 
 pub fn run(function: &mut Function, context: &PassContext<'_>) -> bool {
     let census = Census::of(function, &context.program.types);
@@ -13,14 +13,14 @@ pub fn run(function: &mut Function, context: &PassContext<'_>) -> bool {
             has_changed |= match block[index] {
                 Stmt::Let(local, None) => sink(block, index, local, &census),
                 Stmt::Let(local, _)
-                    if locals[local].origin == Origin::Generated
+                    if locals[local].origin == LocalOrigin::Generated
                         && census[local].stores > 0
                         && !census[local].escapes() =>
                 {
                     split_live_range(&mut block[index + 1..], local, locals)
                 }
                 Stmt::Let(local, _)
-                    if locals[local].origin == Origin::Generated
+                    if locals[local].origin == LocalOrigin::Generated
                         && !census[local].escapes()
                         && context.stage == PassStage::Finish =>
                 {

@@ -3,8 +3,8 @@
 use super::fold::fold;
 use super::{PassContext, PassStage};
 use crate::port::ir::{
-    Block, Count, Direction, Expr, Function, Head, Local, LocalId, Locals, Op, Origin, Stmt, for_each_block,
-    walk_exprs, walk_exprs_mut,
+    Block, CountedRange, Expr, Function, Head, Local, LocalId, LocalOrigin, Locals, LoopDirection, Op, Stmt,
+    for_each_block, walk_exprs, walk_exprs_mut,
 };
 use crate::port::ty::Access;
 
@@ -25,8 +25,8 @@ pub fn run(function: &mut Function, context: &PassContext<'_>) -> bool {
 }
 
 /// Returns the container, if the counted loop goes through all of one from its start to its end.
-fn container(count: &Count) -> Option<Expr> {
-    if count.is_inclusive || count.direction == Direction::Down || count.step.as_integer() != Some(1) {
+fn container(count: &CountedRange) -> Option<Expr> {
+    if count.is_inclusive || count.direction == LoopDirection::Down || count.step.as_integer() != Some(1) {
         return None;
     }
     let is_between_ends = count.start.is_intrinsic("first_cursor") && count.end.is_intrinsic("end_cursor");
@@ -41,8 +41,8 @@ fn container(count: &Count) -> Option<Expr> {
 /// Rewrites a loop's body to use an element variable in place of its counter, and returns the new loop header. This is
 /// done only for a counter that a library model introduced, since nothing else can change an element while such a loop
 /// runs.
-fn over_elements(count: &Count, body: &mut Block, locals: &mut Locals) -> Option<Head> {
-    let items = container(count).filter(|_| locals[count.counter].origin == Origin::Generated)?;
+fn over_elements(count: &CountedRange, body: &mut Block, locals: &mut Locals) -> Option<Head> {
+    let items = container(count).filter(|_| locals[count.counter].origin == LocalOrigin::Generated)?;
     let is_element = |place: &Expr| match (&place.op, &place.args[..]) {
         (Op::Index, [base, index]) => *base == items && index.read_local() == Some(count.counter),
         (Op::Deref, [cursor]) => cursor.read_local() == Some(count.counter),
@@ -75,7 +75,7 @@ fn over_elements(count: &Count, body: &mut Block, locals: &mut Locals) -> Option
     let item = locals.push(Local::new(
         locals[count.counter].element_name.clone().unwrap_or("item".into()),
         ty.clone(),
-        Origin::Generated,
+        LocalOrigin::Generated,
     ));
     walk_exprs_mut(body, &mut |expr| {
         if is_element(expr) {
@@ -97,7 +97,7 @@ fn take_name(head: &mut Head, body: &mut Block, locals: &mut Locals) -> bool {
     let (Head::Each(item, _), Some(Stmt::Let(local, Some(value)))) = (head, body.first()) else { return false };
     let element = Expr::local(*item, locals[*item].ty.clone()).with(Op::Copy).deref();
     let (local, op) = (*local, value.op.clone());
-    let is_fresh = locals[*item].origin == Origin::Generated && locals[*item].ty.access().is_some();
+    let is_fresh = locals[*item].origin == LocalOrigin::Generated && locals[*item].ty.access().is_some();
     if !is_fresh || value.read_place() != Some(&element) || count_mentions(body, *item) > 1 {
         return false;
     }

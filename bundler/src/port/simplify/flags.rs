@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::PassContext;
 use crate::port::analyse::Census;
-use crate::port::ir::{Expr, Function, LocalId, Op, Origin, Stmt, diverges};
+use crate::port::ir::{Expr, Function, LocalId, LocalOrigin, Op, Stmt, diverges};
 use crate::port::ty::Ty;
 
 type Known = FxHashMap<LocalId, bool>;
@@ -18,7 +18,7 @@ pub fn run(function: &mut Function, context: &PassContext<'_>) -> bool {
     let census = Census::of(function, &context.program.types);
     let locals = &function.locals;
     let is_flag =
-        |id: LocalId| locals[id].ty == Ty::Bool && locals[id].origin == Origin::Generated && !census[id].escapes();
+        |id: LocalId| locals[id].ty == Ty::Bool && locals[id].origin == LocalOrigin::Generated && !census[id].escapes();
     let mut propagator = Propagator { is_flag: &is_flag, has_changed: false };
     propagator.block(&mut function.body, &mut Known::default());
     propagator.has_changed

@@ -3,7 +3,7 @@
 
 use super::PassContext;
 use crate::port::analyse::{Census, UpperBounds, has_side_effect};
-use crate::port::ir::{BinOp, Constant, Expr, Function, Notation, Op, Stmt, for_each_block, walk_exprs_mut};
+use crate::port::ir::{BinOp, Constant, Expr, Function, IntNotation, Op, Stmt, for_each_block, walk_exprs_mut};
 use crate::port::ty::{Int, Ty, USIZE};
 
 pub fn run(function: &mut Function, context: &PassContext<'_>) -> bool {
@@ -140,12 +140,12 @@ fn cast(inner: &mut Expr, ty: Ty) -> Option<Expr> {
     match &inner.op {
         _ if inner.ty == ty => Some(inner.take()),
         Op::Constant(Constant::Int(_, notation))
-            if *notation != Notation::Limit && inner.as_integer().is_some_and(fits) =>
+            if *notation != IntNotation::Limit && inner.as_integer().is_some_and(fits) =>
         {
             Some(Expr { ty, ..inner.take() })
         }
         Op::Constant(Constant::Char(character)) if character.is_ascii() && ty.int().is_some() => {
-            Some(Expr::constant(Constant::Int(u32::from(*character).into(), Notation::Byte), ty))
+            Some(Expr::constant(Constant::Int(u32::from(*character).into(), IntNotation::Byte), ty))
         }
         Op::Constant(Constant::Bool(truth)) if ty.int().is_some() => Some(Expr::integer((*truth).into(), ty)),
         _ => None,
@@ -225,7 +225,7 @@ fn arithmetic(op: BinOp, left: &mut Expr, right: &mut Expr) -> Option<Expr> {
     /// the user spelled out for clarity, such as `1_000 + 7`, is not.
     const MOST_FOLDED: i128 = 9;
     let is_small = |it: &i128| (0..=MOST_FOLDED).contains(it) && left.ty == USIZE;
-    let is_byte = |it: &Expr| matches!(it.op, Op::Constant(Constant::Int(_, Notation::Byte)));
+    let is_byte = |it: &Expr| matches!(it.op, Op::Constant(Constant::Int(_, IntNotation::Byte)));
     let is_unsigned = left.ty.is_unsigned();
     let is_greatest = |it: &Expr| it.as_integer().is_some_and(|value| it.ty.int().map(Int::max) == Some(value as u128));
     match (op, left.as_integer(), right.as_integer()) {

@@ -5,7 +5,7 @@ use super::fold::fold;
 use super::order::Scan;
 use super::{PassContext, PassStage};
 use crate::port::analyse::{Aliases, Census, Uses, has_side_effect};
-use crate::port::ir::{Block, Expr, Function, LocalId, Locals, Op, Origin, Stmt, walk_exprs, walk_exprs_mut};
+use crate::port::ir::{Block, Expr, Function, LocalId, LocalOrigin, Locals, Op, Stmt, walk_exprs, walk_exprs_mut};
 
 struct Forwarder<'f> {
     locals: &'f mut Locals,
@@ -69,10 +69,10 @@ impl Forwarder<'_> {
     fn can_be_renamed(&self, local: LocalId, source: &Expr) -> bool {
         let own = &self.locals[local];
         let yields = |other: LocalId| {
-            let is_inlined = self.locals[other].origin == Origin::Parameter && !self.params.contains(&other);
-            self.locals[other].origin == Origin::Generated || is_inlined || self.locals[other].name == own.name
+            let is_inlined = self.locals[other].origin == LocalOrigin::Parameter && !self.params.contains(&other);
+            self.locals[other].origin == LocalOrigin::Generated || is_inlined || self.locals[other].name == own.name
         };
-        own.origin != Origin::User || source.as_local().is_some_and(yields)
+        own.origin != LocalOrigin::User || source.as_local().is_some_and(yields)
     }
 
     fn pass_name(&mut self, local: LocalId, source: &Expr) {
@@ -162,7 +162,7 @@ impl Forwarder<'_> {
     /// may turn that loop into one that declares the element under this name.
     fn name_element(&mut self, local: LocalId, mut value: &Expr) {
         let own = &self.locals[local];
-        let name = if own.origin == Origin::Parameter { Some(own.name.clone()) } else { own.element_name.clone() };
+        let name = if own.origin == LocalOrigin::Parameter { Some(own.name.clone()) } else { own.element_name.clone() };
         while matches!(value.op, Op::Copy | Op::Move | Op::Borrow(_) | Op::Deref | Op::Index | Op::Cast) {
             value = &value.args[usize::from(value.op == Op::Index)];
         }
@@ -215,7 +215,7 @@ impl Forwarder<'_> {
     /// Returns whether a closure call's callee is a user's variable or a parameter, and so will not be inlined.
     fn is_named_callee(&self, call: &Expr) -> bool {
         let callee = call.args[0].borrowed_local();
-        callee.is_some_and(|it| self.locals[it].origin == Origin::User || self.params.contains(&it))
+        callee.is_some_and(|it| self.locals[it].origin == LocalOrigin::User || self.params.contains(&it))
     }
 }
 

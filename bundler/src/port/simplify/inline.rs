@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::PassContext;
 use crate::port::analyse::Census;
 use crate::port::ir::{
-    Block, Closure, Expr, Function, Label, LocalId, Locals, Op, Origin, Stmt, for_each_block, walk_exprs_mut,
+    Block, Closure, Expr, Function, Label, LocalId, LocalOrigin, Locals, Op, Stmt, for_each_block, walk_exprs_mut,
 };
 use crate::port::ty::Ty;
 
@@ -27,7 +27,8 @@ pub fn run(function: &mut Function, context: &PassContext<'_>) -> bool {
         for index in (0..block.len()).rev() {
             let Stmt::Let(local, Some(Expr { op: Op::Closure(closure), .. })) = &block[index] else { continue };
             let count = calls.get(local).copied().unwrap_or(0);
-            let is_only_called = count > 0 && count == census[*local].mentions && locals[*local].origin != Origin::User;
+            let is_only_called =
+                count > 0 && count == census[*local].mentions && locals[*local].origin != LocalOrigin::User;
             if has_changed || !is_only_called || (count > 1 && size(closure) > MOST_COPIED_STATEMENTS) {
                 continue;
             }

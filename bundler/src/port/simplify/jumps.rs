@@ -7,7 +7,7 @@ use super::fold::{fold, negation};
 use super::thread::flag_in;
 use super::{PassContext, PassStage};
 use crate::port::analyse::has_side_effect;
-use crate::port::ir::{Block, Expr, Function, Head, Label, Locals, Op, Origin, Stmt, Types, diverges, walk_exprs};
+use crate::port::ir::{Block, Expr, Function, Head, Label, LocalOrigin, Locals, Op, Stmt, Types, diverges, walk_exprs};
 
 struct Tidier<'t> {
     locals: &'t Locals,
@@ -115,7 +115,7 @@ impl Tidier<'_> {
         };
         block.iter().filter_map(|it| if let Stmt::Let(local, _) = it { Some(*local) } else { None }).any(|id| {
             let local = &self.locals[id];
-            let is_large = local.origin == Origin::User && self.types.owns_collection(&local.ty) && !is_moved(id);
+            let is_large = local.origin == LocalOrigin::User && self.types.owns_collection(&local.ty) && !is_moved(id);
             is_large || self.types.has_destructor(&local.ty)
         })
     }

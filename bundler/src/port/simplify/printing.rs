@@ -3,11 +3,13 @@
 
 use super::{PassContext, PassStage};
 use crate::port::analyse::{Aliases, Census};
-use crate::port::ir::{BinOp, Block, Expr, Function, Local, LocalId, Op, Origin, Stmt, Stream, for_each_block};
+use crate::port::ir::{
+    BinOp, Block, Expr, Function, Local, LocalId, LocalOrigin, Op, PrintStream, Stmt, for_each_block,
+};
 use crate::port::ty::{Std, Ty};
 
 pub fn run(function: &mut Function, context: &PassContext<'_>) -> bool {
-    let is_candidate = |local: &Local| local.ty.is(Std::String) && local.origin == Origin::Generated;
+    let is_candidate = |local: &Local| local.ty.is(Std::String) && local.origin == LocalOrigin::Generated;
     if context.stage != PassStage::Finish || !function.locals.iter().any(is_candidate) {
         return false;
     }
@@ -31,12 +33,12 @@ pub fn run(function: &mut Function, context: &PassContext<'_>) -> bool {
 }
 
 fn printing(pieces: Vec<Expr>) -> Stmt {
-    Stmt::Eval(Expr::new(Op::Print(Stream::Output), Ty::unit(), pieces))
+    Stmt::Eval(Expr::new(Op::Print(PrintStream::Output), Ty::unit(), pieces))
 }
 
 fn print_pieces(block: &mut Block, start: usize, text: LocalId, aliases: &Aliases<'_>) -> bool {
     let Some(end) = block.iter().rposition(|statement| statement.mentions(text)) else { return false };
-    let Stmt::Eval(Expr { op: Op::Print(Stream::Output), args, .. }) = &block[end] else { return false };
+    let Stmt::Eval(Expr { op: Op::Print(PrintStream::Output), args, .. }) = &block[end] else { return false };
     let is_whole = |piece: &Expr| {
         let owner = piece.args.first().filter(|it| matches!(piece.op, Op::Borrow(_)) && it.op == Op::Contents);
         piece.read_local().or(owner.and_then(|it| it.args[0].as_local())) == Some(text)

@@ -6,8 +6,8 @@ use std::rc::Rc;
 use super::{PassContext, PassStage};
 use crate::port::analyse::Census;
 use crate::port::ir::{
-    Block, Count, Direction, Expr, Function, Head, Intrinsic, Local, LocalId, Locals, Op, Origin, Stmt, for_each_block,
-    walk_exprs, walk_exprs_mut,
+    Block, CountedRange, Expr, Function, Head, Intrinsic, Local, LocalId, LocalOrigin, Locals, LoopDirection, Op, Stmt,
+    for_each_block, walk_exprs, walk_exprs_mut,
 };
 use crate::port::ty::{Access, Std, Ty, USIZE};
 
@@ -31,8 +31,11 @@ pub fn run(function: &mut Function, context: &PassContext<'_>) -> bool {
             {
                 let size = count.end.clone();
                 let items = Expr::local(*list, start.ty.clone());
-                let item =
-                    locals.push(Local::new("item", start.ty.argument(0).borrowed(Access::Mutable), Origin::Generated));
+                let item = locals.push(Local::new(
+                    "item",
+                    start.ty.argument(0).borrowed(Access::Mutable),
+                    LocalOrigin::Generated,
+                ));
                 let row = read_in_place(
                     Expr::local(item, locals[item].ty.clone()).with(Op::Copy).deref(),
                     body,
@@ -58,7 +61,7 @@ fn read_into_tuple(block: &mut Block, index: usize, locals: &Locals) -> bool {
     let is_word = |place: &Expr| place.as_local().is_some_and(|local| words.contains(&local));
     let only_reads = |statement: &&Stmt| match statement {
         Stmt::Let(local, Some(start)) => {
-            words.contains(local) && start.is_zero() && locals[*local].origin == Origin::Generated
+            words.contains(local) && start.is_zero() && locals[*local].origin == LocalOrigin::Generated
         }
         Stmt::Eval(call) => call.is_intrinsic("read_word") && call.args[1].args.first().is_some_and(is_word),
         Stmt::Update(_, place, amount) => is_word(place) && amount.is_constant(),
@@ -86,13 +89,13 @@ fn read_into_tuple(block: &mut Block, index: usize, locals: &Locals) -> bool {
 
 /// Returns whether a loop over `0..n` does nothing with `list` but push one item in each iteration, after reading
 /// input.
-fn only_fills(list: LocalId, count: &Count, body: &[Stmt]) -> bool {
+fn only_fills(list: LocalId, count: &CountedRange, body: &[Stmt]) -> bool {
     let Some((Stmt::Eval(push), before)) = body.split_last() else { return false };
     let is_plain_count = count.start.as_integer() == Some(0)
         && count.end.ty == USIZE
         && count.step.as_integer() == Some(1)
         && !count.is_inclusive
-        && count.direction == Direction::Up;
+        && count.direction == LoopDirection::Up;
     let mut reads = false;
     walk_exprs(before, &mut |expr| reads |= expr.is_intrinsic("read_word") || expr.is_intrinsic("read_float"));
     let is_in_way = |it: &Stmt| it.mentions(list) || it.any(&|inner| matches!(inner, Stmt::Exit(_) | Stmt::Return(_)));
@@ -117,7 +120,8 @@ fn read_in_place(element: Expr, body: &mut Block, locals: &Locals, census: &Cens
     for index in 0..parts.len() {
         let (place, value) = parts[index].clone();
         let is_shared = |local: LocalId| parts.iter().filter(|(_, other)| other.mentions(local)).count() > 1;
-        let own = value.read_local().filter(|&local| locals[local].origin == Origin::Generated && !is_shared(local));
+        let own =
+            value.read_local().filter(|&local| locals[local].origin == LocalOrigin::Generated && !is_shared(local));
         let Some((local, at)) = own.and_then(|local| {
             Some((local, body.iter().position(|it| matches!(it, Stmt::Let(own, Some(_)) if *own == local))?))
         }) else {

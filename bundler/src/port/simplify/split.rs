@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::PassContext;
 use crate::port::ir::{
-    BinOp, Block, Expr, Function, Local, LocalId, Locals, Op, Origin, Stmt, Types, for_each_block, walk_exprs_mut,
+    BinOp, Block, Expr, Function, Local, LocalId, LocalOrigin, Locals, Op, Stmt, Types, for_each_block, walk_exprs_mut,
 };
 use crate::port::ty::{I32, Ty};
 
@@ -92,7 +92,8 @@ impl SplitCandidates {
         if let Stmt::Let(id, _) = statement {
             let Local { ty, origin, .. } = &locals[*id];
             let has_fields = types.variants(ty).iter().any(|fields| !fields.is_empty());
-            if has_fields && !types.has_drop_glue(ty) && (*origin != Origin::User || is_library_struct(ty, types)) {
+            if has_fields && !types.has_drop_glue(ty) && (*origin != LocalOrigin::User || is_library_struct(ty, types))
+            {
                 self.declared.insert(*id);
             }
         }
@@ -172,7 +173,7 @@ impl SplitLocal {
         };
         let tag_name = if name.is_empty() || name == "found" { "is_found".into() } else { format!("has_{name}") };
         let tag = (variants.len() > 1 && !ty.is_infallible())
-            .then(|| declare(tag_name, if variants.len() == 2 { &Ty::Bool } else { &I32 }, Origin::Generated));
+            .then(|| declare(tag_name, if variants.len() == 2 { &Ty::Bool } else { &I32 }, LocalOrigin::Generated));
         let mut fields = Vec::new();
         for (variant, types) in variants.iter().enumerate() {
             let field = |(index, ty): (usize, &Ty)| {
@@ -182,12 +183,12 @@ impl SplitLocal {
                 // An iterator's first field is its source, so that field inherits the iterator's own name.
                 let (name, origin) = match own {
                     Some(own) if index > 0 || name.is_empty() => {
-                        (if own == "iter" { "" } else { own }.to_owned(), Origin::Generated)
+                        (if own == "iter" { "" } else { own }.to_owned(), LocalOrigin::Generated)
                     }
                     _ if types.len() == 1 || own.is_some() => {
-                        (name.clone(), if origin == Origin::User { Origin::Parameter } else { origin })
+                        (name.clone(), if origin == LocalOrigin::User { LocalOrigin::Parameter } else { origin })
                     }
-                    _ => (String::new(), Origin::Generated),
+                    _ => (String::new(), LocalOrigin::Generated),
                 };
                 (!ty.is_erased()).then(|| declare(name, ty, origin))
             };
@@ -253,8 +254,10 @@ fn store(own: &SplitLocal, value: Expr, mut locals: Option<&mut Locals>, types: 
         for (place, mut field) in own.fields[variant].iter().zip(value.args) {
             let Some(place) = place else { continue };
             if let Some(locals) = locals.as_mut().filter(|_| !field.is_constant()) {
-                let temporary =
-                    Expr::local(locals.push(Local::new("", field.ty.clone(), Origin::Generated)), field.ty.clone());
+                let temporary = Expr::local(
+                    locals.push(Local::new("", field.ty.clone(), LocalOrigin::Generated)),
+                    field.ty.clone(),
+                );
                 into.extend(temporary.as_local().map(|id| Stmt::Let(id, Some(field.take()))));
                 field = temporary.with(Op::Move);
             }

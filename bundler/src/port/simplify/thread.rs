@@ -6,13 +6,15 @@
 use super::PassContext;
 use super::fold::fold;
 use crate::port::analyse::Census;
-use crate::port::ir::{Block, Expr, Function, Label, LocalId, Op, Origin, Stmt, diverges, for_each_block, walk_exprs};
+use crate::port::ir::{
+    Block, Expr, Function, Label, LocalId, LocalOrigin, Op, Stmt, diverges, for_each_block, walk_exprs,
+};
 use crate::port::ty::Std;
 
 pub fn run(function: &mut Function, context: &PassContext<'_>) -> bool {
     let census = Census::of(function, &context.program.types);
     let locals = &function.locals;
-    let is_private = |local: LocalId| locals[local].origin == Origin::Generated && !census[local].escapes();
+    let is_private = |local: LocalId| locals[local].origin == LocalOrigin::Generated && !census[local].escapes();
     let mut has_changed = false;
     for_each_block(&mut function.body, &mut |block| {
         for index in (1..block.len()).rev() {

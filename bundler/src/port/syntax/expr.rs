@@ -6,32 +6,35 @@ use crate::port::refusal::Refusal;
 pub struct Expr {
     pub id: Id,
     pub span: ByteSpan,
-    pub kind: Kind,
+    pub kind: ExprKind,
 }
 
 impl Expr {
     pub fn is_place(&self) -> bool {
-        matches!(self.kind, Kind::Local(_) | Kind::Path(_) | Kind::Field(..) | Kind::Index(..) | Kind::Deref(_))
+        matches!(
+            self.kind,
+            ExprKind::Local(_) | ExprKind::Path(_) | ExprKind::Field(..) | ExprKind::Index(..) | ExprKind::Deref(_)
+        )
     }
 
-    pub fn path(&self) -> Option<&Path> {
-        if let Kind::Path(path) = &self.kind { Some(path) } else { None }
+    pub fn path(&self) -> Option<&ExprPath> {
+        if let ExprKind::Path(path) = &self.kind { Some(path) } else { None }
     }
 
     /// Returns whether the expression is a block, an `if`, a `match` or a `loop`, so that statements compute its value.
     pub fn branches(&self) -> bool {
-        matches!(self.kind, Kind::Block(_) | Kind::If { .. } | Kind::Match(..) | Kind::Loop(_))
+        matches!(self.kind, ExprKind::Block(_) | ExprKind::If { .. } | ExprKind::Match(..) | ExprKind::Loop(_))
     }
 
     /// Finds the unsuffixed literal that would take its type from a cast of this expression, as `5` does in
     /// `-{ 5 } as i64`. Returns the nodes from this one down to the literal.
     pub fn way_to_cast_literal(&self) -> Option<Vec<&Self>> {
         let inner = match &self.kind {
-            Kind::Literal(Literal::Int { suffix, .. } | Literal::Float { suffix, .. }) => {
+            ExprKind::Literal(Literal::Int { suffix, .. } | Literal::Float { suffix, .. }) => {
                 return suffix.is_empty().then(|| vec![self]);
             }
-            Kind::Negate(inner) | Kind::Not(inner) | Kind::Const(inner) => inner,
-            Kind::Block(block) => block.tail.as_ref()?,
+            ExprKind::Negate(inner) | ExprKind::Not(inner) | ExprKind::Const(inner) => inner,
+            ExprKind::Block(block) => block.tail.as_ref()?,
             _ => return None,
         };
         Some([vec![self], inner.way_to_cast_literal()?].concat())
@@ -40,13 +43,13 @@ impl Expr {
     /// Splits a chain of `&&` into its operands.
     pub fn conjuncts(&self) -> Vec<&Self> {
         match &self.kind {
-            Kind::Binary("&&", left, right) => [left.conjuncts(), right.conjuncts()].concat(),
+            ExprKind::Binary("&&", left, right) => [left.conjuncts(), right.conjuncts()].concat(),
             _ => vec![self],
         }
     }
 }
 
-pub enum Kind {
+pub enum ExprKind {
     Literal(Literal),
     /// A local variable, identified by the id of its binding.
     Local(Id),
@@ -54,7 +57,7 @@ pub enum Kind {
     Known(Id),
     /// A `cfg!` call, whose value is learned from rustc.
     Cfg,
-    Path(Path),
+    Path(ExprPath),
     Tuple(Vec<Expr>),
     Array(Vec<Expr>),
     Repeat(Box<Expr>),
@@ -144,7 +147,7 @@ pub enum Literal {
 }
 
 #[derive(Clone)]
-pub struct Path {
+pub struct ExprPath {
     /// The last segment of the path.
     pub name: String,
     /// The segment before the last, such as `Vec` in `Vec::new`.

@@ -16,12 +16,12 @@ static MARK: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 pub struct Format {
-    pub pieces: Vec<Piece>,
+    pub pieces: Vec<FormatPiece>,
     pub args: Vec<Expr>,
 }
 
 #[derive(Debug, PartialEq)]
-pub enum Piece {
+pub enum FormatPiece {
     Text(String),
     /// A placeholder, with the index of the argument that it formats.
     Value(usize, Spec),
@@ -34,19 +34,19 @@ pub struct Spec {
     pub has_plus: bool,
     pub is_alternate: bool,
     pub pads_with_zeros: bool,
-    pub width: Option<Count>,
-    pub precision: Option<Count>,
-    pub style: Style,
+    pub width: Option<FormatCount>,
+    pub precision: Option<FormatCount>,
+    pub style: FormatStyle,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Count {
+pub enum FormatCount {
     Fixed(usize),
     Argument(usize),
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub enum Style {
+pub enum FormatStyle {
     #[default]
     Display,
     Debug,
@@ -62,7 +62,7 @@ pub enum Argument<'t> {
 
 /// Splits a format string into text and placeholders, or returns `None` if it is malformed. `index_of` gives the index
 /// of each argument that a placeholder refers to by name or by number.
-pub fn parse(text: &str, index_of: &mut impl FnMut(Argument<'_>) -> usize) -> Option<Vec<Piece>> {
+pub fn parse(text: &str, index_of: &mut impl FnMut(Argument<'_>) -> usize) -> Option<Vec<FormatPiece>> {
     let (mut pieces, mut end, mut positions) = (Vec::new(), 0, 0..);
     let mut argument = |word: &str| match word {
         "" | "*" => positions.next().unwrap_or_default(),
@@ -74,11 +74,12 @@ pub fn parse(text: &str, index_of: &mut impl FnMut(Argument<'_>) -> usize) -> Op
         pieces.push(plain(&text[end..whole.start()])?);
         end = whole.end();
         let Some(name) = part("argument") else {
-            pieces.push(Piece::Text(whole.as_str()[..1].into()));
+            pieces.push(FormatPiece::Text(whole.as_str()[..1].into()));
             continue;
         };
         let mut count = |word: &str| {
-            word.parse().map_or_else(|_| Count::Argument(argument(word.trim_end_matches('$'))), Count::Fixed)
+            word.parse()
+                .map_or_else(|_| FormatCount::Argument(argument(word.trim_end_matches('$'))), FormatCount::Fixed)
         };
         let spec = Spec {
             fill: part("fill").and_then(|fill| fill.chars().next()),
@@ -89,28 +90,28 @@ pub fn parse(text: &str, index_of: &mut impl FnMut(Argument<'_>) -> usize) -> Op
             width: part("zeroth").or(part("width")).map(&mut count),
             precision: part("precision").map(&mut count),
             style: match part("style").unwrap_or_default() {
-                "" => Style::Display,
-                "?" => Style::Debug,
-                letter @ ("b" | "o" | "x" | "X") => Style::Radix(letter.chars().next()?),
-                _ => Style::Other,
+                "" => FormatStyle::Display,
+                "?" => FormatStyle::Debug,
+                letter @ ("b" | "o" | "x" | "X") => FormatStyle::Radix(letter.chars().next()?),
+                _ => FormatStyle::Other,
             },
         };
-        pieces.push(Piece::Value(argument(name), spec));
+        pieces.push(FormatPiece::Value(argument(name), spec));
     }
     pieces.push(plain(&text[end..])?);
-    pieces.retain(|piece| *piece != Piece::Text(String::new()));
+    pieces.retain(|piece| *piece != FormatPiece::Text(String::new()));
     Some(pieces)
 }
 
-fn plain(text: &str) -> Option<Piece> {
-    (!text.contains(['{', '}'])).then(|| Piece::Text(text.into()))
+fn plain(text: &str) -> Option<FormatPiece> {
+    (!text.contains(['{', '}'])).then(|| FormatPiece::Text(text.into()))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    fn pieces(text: &str) -> Vec<Piece> {
+    fn pieces(text: &str) -> Vec<FormatPiece> {
         let mut index_of = |argument: Argument<'_>| match argument {
             Argument::Position(position) => position,
             Argument::Name(_) => 9,
@@ -120,22 +121,32 @@ mod tests {
 
     #[test]
     fn a_star_takes_its_argument_before_the_value_does() {
-        assert_eq!(pieces("{:.*}"), [Piece::Value(1, Spec { precision: Some(Count::Argument(0)), ..Spec::default() })]);
+        assert_eq!(
+            pieces("{:.*}"),
+            [FormatPiece::Value(1, Spec { precision: Some(FormatCount::Argument(0)), ..Spec::default() })]
+        );
     }
 
     #[test]
     fn a_zero_before_a_dollar_is_a_position() {
-        assert_eq!(pieces("{1:0$}"), [Piece::Value(1, Spec { width: Some(Count::Argument(0)), ..Spec::default() })]);
+        assert_eq!(
+            pieces("{1:0$}"),
+            [FormatPiece::Value(1, Spec { width: Some(FormatCount::Argument(0)), ..Spec::default() })]
+        );
     }
 
     #[test]
     fn a_fill_may_look_like_an_alignment() {
-        assert_eq!(pieces("{:<>}"), [Piece::Value(0, Spec { fill: Some('<'), align: Some('>'), ..Spec::default() })]);
+        assert_eq!(
+            pieces("{:<>}"),
+            [FormatPiece::Value(0, Spec { fill: Some('<'), align: Some('>'), ..Spec::default() })]
+        );
     }
 
     #[test]
     fn doubled_braces_may_stand_around_a_placeholder() {
-        let expected = [Piece::Text("{".into()), Piece::Value(9, Spec::default()), Piece::Text("}".into())];
+        let expected =
+            [FormatPiece::Text("{".into()), FormatPiece::Value(9, Spec::default()), FormatPiece::Text("}".into())];
         assert_eq!(pieces("{{{x}}}"), expected);
     }
 }

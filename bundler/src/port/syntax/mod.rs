@@ -11,7 +11,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashSet;
 
-pub use expr::{Access, Arm, Block, Closure, Expr, Kind, Let, Literal, Path, Sink, Statement};
+pub use expr::{Access, Arm, Block, Closure, Expr, ExprKind, ExprPath, Let, Literal, Sink, Statement};
 pub use pattern::{Binding, Pattern, PatternKind};
 pub use read::{read, span_of, visit_arguments};
 
@@ -89,7 +89,7 @@ pub struct ItemOwner {
 pub struct Function {
     pub id: Id,
     pub name: String,
-    pub role: Role,
+    pub role: BodyKind,
     pub owner: Option<ItemOwner>,
     /// The generic parameters of the enclosing impl or trait, followed by the function's own.
     pub generics: Vec<Generic>,
@@ -108,7 +108,7 @@ impl Function {
     }
 }
 
-pub enum Role {
+pub enum BodyKind {
     Function,
     ConstFunction,
     Constant(ConstantDeclaration),
@@ -116,7 +116,7 @@ pub enum Role {
     MutableStatic(ConstantDeclaration),
 }
 
-impl Role {
+impl BodyKind {
     /// Returns the declaration of a constant or a static, or `None` for a function.
     pub fn declaration(&self) -> Option<&ConstantDeclaration> {
         match self {

@@ -43,7 +43,7 @@ pub enum Leaf {
 
 /// The part that a variable plays in an input.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Role {
+pub enum VariableRole {
     Value,
     /// The variable is the length of another variable, or the number of vertices of a graph.
     Size,
@@ -53,7 +53,7 @@ pub enum Role {
 
 /// The order of a sorted list. Neighbouring elements may be equal.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Direction {
+pub enum SortOrder {
     Rising,
     Falling,
 }
@@ -63,10 +63,10 @@ pub struct Domain {
     /// The length constraints of each nesting level, outermost first.
     pub levels: Vec<Level>,
     pub leaf: Leaf,
-    pub role: Role,
+    pub role: VariableRole,
     /// The required order, if any. Like `distinct`, it applies to each innermost list, or to the characters of a string
     /// that is in no list.
-    pub sorted: Option<Direction>,
+    pub sorted: Option<SortOrder>,
     pub distinct: bool,
     /// The format of the variable's strings, and the indices of the variables that hold the format's fields.
     pub format: Option<(StringFormat, std::ops::Range<usize>)>,
@@ -181,9 +181,9 @@ impl Domain {
 
     /// Sorts the innermost lists of `value`, if the domain requires an order.
     pub fn arrange(&self, value: &mut Value) {
-        fn in_order<T: PartialOrd>(items: &mut [T], direction: Direction) {
+        fn in_order<T: PartialOrd>(items: &mut [T], direction: SortOrder) {
             sort(items);
-            if direction == Direction::Falling {
+            if direction == SortOrder::Falling {
                 items.reverse();
             }
         }
@@ -241,8 +241,8 @@ impl Domain {
 
     fn allows_order<T: PartialOrd + Hash>(&self, items: &[T]) -> bool {
         let is_sorted = match self.sorted {
-            Some(Direction::Rising) => items.is_sorted(),
-            Some(Direction::Falling) => items.iter().rev().is_sorted(),
+            Some(SortOrder::Rising) => items.is_sorted(),
+            Some(SortOrder::Falling) => items.iter().rev().is_sorted(),
             None => true,
         };
         is_sorted && (!self.distinct || are_distinct(items))

@@ -25,7 +25,7 @@ pub enum FieldSpelling {
 
 /// Which text of a parameter the format describes.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Holder {
+pub enum FormatTarget {
     String,
     EachElement,
     /// The format describes the concatenation of all the strings of a list.
@@ -39,7 +39,7 @@ pub struct StringFormat {
     pub spellings: Vec<FieldSpelling>,
     /// The text between items, if a string repeats the format, as `"1,2,3"` does.
     pub separator: Option<String>,
-    pub holder: Holder,
+    pub holder: FormatTarget,
 }
 
 /// Parses a format such as `"{w} {h}"` into literal text and fields. A literal brace is written twice.
@@ -87,11 +87,11 @@ impl StringFormat {
     /// Splits a parameter's value into one column for each field. Returns `None` if it does not match the format.
     pub fn read(&self, value: &Value) -> Option<Vec<Value>> {
         match (self.holder, value) {
-            (Holder::String, Value::Text(text)) => self.read_text(text),
-            (Holder::Joined, Value::List(parts)) => {
+            (FormatTarget::String, Value::Text(text)) => self.read_text(text),
+            (FormatTarget::Joined, Value::List(parts)) => {
                 self.read_text(&parts.iter().map(Value::as_text).collect::<Option<Vec<_>>>()?.concat())
             }
-            (Holder::EachElement, Value::List(rows)) => {
+            (FormatTarget::EachElement, Value::List(rows)) => {
                 Some(self.columns(rows.iter().map(|row| self.read_text(row.as_text()?)).collect::<Option<_>>()?))
             }
             _ => None,
@@ -140,7 +140,7 @@ impl StringFormat {
     /// Prints the columns as one text for each string, or as a single text if the strings are joined. Repeated items
     /// that would make a text longer than `room` are left out.
     pub fn print(&self, columns: &[Value], room: usize) -> Option<Vec<Vec<u8>>> {
-        if self.holder != Holder::EachElement {
+        if self.holder != FormatTarget::EachElement {
             return Some(vec![self.print_text(&columns.iter().collect::<Vec<_>>(), room)?]);
         }
         let row = |row: usize| columns.iter().map(|column| elements(column).get(row)).collect::<Option<Vec<_>>>();

@@ -1,9 +1,10 @@
 //! Validates the metadata keys of a variable and builds its domain from them, with a default for each missing key.
 
-use super::format::{self, FieldSpelling, Holder};
+use super::format::{self, FieldSpelling, FormatTarget};
 use super::variables::{DeclaredVariable, VariableOrigin};
 use super::{
-    Alphabet, Declared, DeclaredRange, Direction, Domain, End, Leaf, Level, MAX_LENGTH, Range, Role, StringFormat,
+    Alphabet, Declared, DeclaredRange, Domain, End, Leaf, Level, MAX_LENGTH, Range, SortOrder, StringFormat,
+    VariableRole,
 };
 use crate::problem::formula::{Environment, Formula, FormulaScope};
 use crate::problem::signature::Scalar;
@@ -49,8 +50,8 @@ pub(super) fn domain(
         Scalar::Char => Leaf::Letter(alphabet(declared)?),
         Scalar::String => Leaf::Text { alphabet: alphabet(declared)?, words: words(declared)? },
     };
-    let (sorted, format) = (declared.sorted.then_some(Direction::Rising), reader.format(variable)?);
-    Ok(Domain { levels, leaf, role: Role::Value, sorted, distinct: declared.distinct, format })
+    let (sorted, format) = (declared.sorted.then_some(SortOrder::Rising), reader.format(variable)?);
+    Ok(Domain { levels, leaf, role: VariableRole::Value, sorted, distinct: declared.distinct, format })
 }
 
 fn is_repeated(declared: &Declared) -> bool {
@@ -147,7 +148,7 @@ impl KeyReader<'_> {
     fn column_levels(&self, variable: &DeclaredVariable) -> Result<Vec<Level>, String> {
         let VariableOrigin::Column { first, holder, is_repeated } = variable.origin else { return Ok(Vec::new()) };
         let (owner, mut levels) = (&self.all[variable.param].declared, Vec::new());
-        if holder == Holder::EachElement {
+        if holder == FormatTarget::EachElement {
             levels.push(self.outer_level(owner, USUAL, 0)?);
         }
         if is_repeated {
@@ -256,7 +257,7 @@ fn constant(end: &Formula) -> Option<f64> {
 
 /// Returns the default range for the number of items in a string, for when the `items` key is missing: up to as many as
 /// fit in the string, and zero only if the string may be empty.
-fn most_items(declared: &Declared, holder: Holder) -> Range {
+fn most_items(declared: &Declared, holder: FormatTarget) -> Range {
     let ends = |span: &Option<DeclaredRange>| match span {
         Some(DeclaredRange::Between(ends)) => match ends[..] {
             [End::Int(low), End::Int(high)] => (low, high),
@@ -267,9 +268,9 @@ fn most_items(declared: &Declared, holder: Holder) -> Range {
     };
     let (outer, inner) = (ends(&declared.length), ends(&declared.element_length));
     let (shortest, longest) = match holder {
-        Holder::String => outer,
-        Holder::EachElement => inner,
-        Holder::Joined => (outer.0.min(inner.0), outer.1.saturating_mul(inner.1)),
+        FormatTarget::String => outer,
+        FormatTarget::EachElement => inner,
+        FormatTarget::Joined => (outer.0.min(inner.0), outer.1.saturating_mul(inner.1)),
     };
     (shortest.clamp(0, 1), (longest / 2 + 1).clamp(1, ANY_LENGTH.1))
 }

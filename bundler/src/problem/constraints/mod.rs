@@ -15,7 +15,7 @@ use std::borrow::Cow;
 pub use alphabet::Alphabet;
 pub use ceilings::Ceiling;
 pub use declared::{Declared, DeclaredRange, End};
-pub use domain::{Direction, Domain, LONG_LIST, Leaf, Level, Range, Role};
+pub use domain::{Domain, LONG_LIST, Leaf, Level, Range, SortOrder, VariableRole};
 pub use format::StringFormat;
 pub use layout::InputLayout;
 pub use variables::{column_name, scope_of};
@@ -47,19 +47,19 @@ pub struct Constraints {
 
 /// The metadata entry that an error is about: a parameter or a `require` condition, by its index.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Entry {
+pub enum MetadataEntry {
     Param(usize),
     Condition(usize),
 }
 
 impl Constraints {
-    pub fn new(params: &[Param], declared: &[Declared], require: &[String]) -> Result<Self, (Entry, String)> {
+    pub fn new(params: &[Param], declared: &[Declared], require: &[String]) -> Result<Self, (MetadataEntry, String)> {
         let variables = variables::of(params, declared)?;
         let mut scope = variables::scope(&variables);
         let (mut domains, mut assumed) = (Vec::<Domain>::new(), Vec::new());
         for variable in &variables {
             let domain = keys::domain(variable, &variables, &scope, &mut assumed);
-            domains.push(domain.map_err(|why| (Entry::Param(variable.param), why))?);
+            domains.push(domain.map_err(|why| (MetadataEntry::Param(variable.param), why))?);
         }
         for (variable, domain) in scope.variables.iter_mut().zip(&domains) {
             let range = Vec::from(domain.range()).try_into().ok();
@@ -70,15 +70,17 @@ impl Constraints {
         while let Some(waiting) = (0..domains.len()).find(|index| !order.contains(index)) {
             let ready = |&index: &usize| !order.contains(&index) && needs[index].iter().all(|it| order.contains(it));
             let why = "the bounds name each other in a circle; give one of them numbers, and `require` the rest";
-            order.push((0..domains.len()).find(ready).ok_or((Entry::Param(variables[waiting].param), why.into()))?);
+            order.push(
+                (0..domains.len()).find(ready).ok_or((MetadataEntry::Param(variables[waiting].param), why.into()))?,
+            );
         }
         let conditions = require.iter().enumerate().map(|(index, text)| {
-            text.parse().and_then(|term| scope.condition(&term)).map_err(|why| (Entry::Condition(index), why))
+            text.parse().and_then(|term| scope.condition(&term)).map_err(|why| (MetadataEntry::Condition(index), why))
         });
         let conditions = conditions.collect::<Result<_, _>>()?;
         for size in domains.iter().flat_map(Domain::sized_by).collect::<Vec<_>>() {
             if domains[size].is_whole() && !domains[size].is_sequence() {
-                domains[size].role = Role::Size;
+                domains[size].role = VariableRole::Size;
             }
         }
         let names = variables.into_iter().map(|variable| variable.name).collect();
@@ -103,7 +105,7 @@ impl Constraints {
     /// Returns the size variables of a standard-input problem that must satisfy their conditions before any list is
     /// generated. Otherwise an input with many tests, each of the largest size, would not fit in memory.
     pub fn leading_sizes(&self) -> &[usize] {
-        let is_size = |variable: &&usize| self.layout.is_some() && self.domains[**variable].role != Role::Value;
+        let is_size = |variable: &&usize| self.layout.is_some() && self.domains[**variable].role != VariableRole::Value;
         &self.order[..self.order.iter().take_while(is_size).count()]
     }
 

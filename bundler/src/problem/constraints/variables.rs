@@ -1,7 +1,7 @@
 //! Lists the variables of a class problem: each parameter, and each field of a formatted string.
 
-use super::format::{self, Holder, StringPiece};
-use super::{Declared, Entry};
+use super::format::{self, FormatTarget, StringPiece};
+use super::{Declared, MetadataEntry};
 use crate::problem::formula::{FormulaScope, FormulaType, ScopeVariable};
 use crate::problem::signature::{MAX_PARAMS, Param, Scalar, Type};
 
@@ -17,8 +17,8 @@ pub(super) struct DeclaredVariable {
 
 pub(super) enum VariableOrigin {
     Plain,
-    Formatted { pieces: Vec<StringPiece>, holder: Holder, first_column: usize },
-    Column { first: usize, holder: Holder, is_repeated: bool },
+    Formatted { pieces: Vec<StringPiece>, holder: FormatTarget, first_column: usize },
+    Column { first: usize, holder: FormatTarget, is_repeated: bool },
 }
 
 pub fn column_name(param: &str, field: &str) -> String {
@@ -30,19 +30,19 @@ pub fn scope_of(params: &[Param], declared: &[Declared]) -> Option<FormulaScope>
     of(params, declared).ok().map(|variables| scope(&variables))
 }
 
-pub(super) fn of(params: &[Param], declared: &[Declared]) -> Result<Vec<DeclaredVariable>, (Entry, String)> {
+pub(super) fn of(params: &[Param], declared: &[Declared]) -> Result<Vec<DeclaredVariable>, (MetadataEntry, String)> {
     let (mut variables, mut columns) = (Vec::new(), Vec::new());
     for (index, (param, declared)) in params.iter().zip(declared).enumerate() {
         let mut origin = VariableOrigin::Plain;
         if let Some(spelling) = declared.format.as_ref().filter(|_| param.ty.scalar == Scalar::String) {
             let first = params.len() + columns.len();
             let holder = match (param.ty.is_list, declared.joined) {
-                (false, _) => Holder::String,
-                (true, false) => Holder::EachElement,
-                (true, true) => Holder::Joined,
+                (false, _) => FormatTarget::String,
+                (true, false) => FormatTarget::EachElement,
+                (true, true) => FormatTarget::Joined,
             };
             let pieces = format::pieces(spelling).and_then(|pieces| check_fields(&pieces, declared).map(|()| pieces));
-            let pieces = pieces.map_err(|why| (Entry::Param(index), why))?;
+            let pieces = pieces.map_err(|why| (MetadataEntry::Param(index), why))?;
             for name in format::field_names(&pieces) {
                 let field = declared.fields.get(name).cloned().unwrap_or_default();
                 let is_text = field.alphabet.is_some() || field.words.is_some() || field.length.is_some();
@@ -85,8 +85,12 @@ pub(super) fn scope(variables: &[DeclaredVariable]) -> FormulaScope {
         let name = variable.declared.same_length_as.as_ref();
         let model = name.and_then(|name| variables.iter().position(|other| other.name == *name));
         match variable.origin {
-            VariableOrigin::Formatted { holder: Holder::EachElement, first_column, .. } => model.or(Some(first_column)),
-            VariableOrigin::Column { first, holder, is_repeated } if holder == Holder::EachElement || is_repeated => {
+            VariableOrigin::Formatted { holder: FormatTarget::EachElement, first_column, .. } => {
+                model.or(Some(first_column))
+            }
+            VariableOrigin::Column { first, holder, is_repeated }
+                if holder == FormatTarget::EachElement || is_repeated =>
+            {
                 Some(first)
             }
             _ => model,
@@ -95,7 +99,7 @@ pub(super) fn scope(variables: &[DeclaredVariable]) -> FormulaScope {
     let named = variables.iter().enumerate().map(|(index, variable)| {
         let mut kind = FormulaType::of(variable.ty);
         if let VariableOrigin::Column { holder, is_repeated, .. } = variable.origin {
-            for _ in 0..usize::from(holder == Holder::EachElement) + usize::from(is_repeated) {
+            for _ in 0..usize::from(holder == FormatTarget::EachElement) + usize::from(is_repeated) {
                 kind = FormulaType::List(kind.into());
             }
         }

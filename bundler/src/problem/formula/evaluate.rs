@@ -35,7 +35,7 @@ pub struct Environment<'a> {
     pub indices: Indices,
     /// A subformula and a number to use in place of its value. The code that repairs inputs uses this to try out a
     /// change before making it.
-    pub supposing: Option<(&'a Formula, Number)>,
+    pub substitution: Option<(&'a Formula, Number)>,
     /// The number of loop iterations that have been evaluated so far.
     pub steps: u64,
 }
@@ -67,7 +67,7 @@ impl<'a> From<&'a Value> for Datum<'a> {
 
 impl<'a> Environment<'a> {
     pub fn new(variables: &'a [Value], indices: Indices) -> Self {
-        Self { variables, indices, supposing: None, steps: 0 }
+        Self { variables, indices, substitution: None, steps: 0 }
     }
 
     /// Creates an environment whose indices are those of the element at `path`.
@@ -86,7 +86,7 @@ impl<'a> Environment<'a> {
     }
 
     pub fn datum(&mut self, formula: &'a Formula) -> Option<Datum<'a>> {
-        if let Some((_, number)) = self.supposing.filter(|(part, _)| *part == formula) {
+        if let Some((_, number)) = self.substitution.filter(|(part, _)| *part == formula) {
             return Some(match number {
                 Number::Int(number) => Datum::Int(number),
                 Number::Real(number) => Datum::Real(number),
@@ -148,7 +148,7 @@ impl<'a> Environment<'a> {
         match formula {
             Formula::Int(number) => return Some(*number),
             Formula::Index(index) => return Some(self.indices[*index].into()),
-            Formula::At(pair) if self.supposing.is_none() => {
+            Formula::At(pair) if self.substitution.is_none() => {
                 if let number @ Some(_) = self.whole_element(pair) {
                     return number;
                 }
@@ -187,7 +187,7 @@ impl<'a> Environment<'a> {
     }
 
     pub fn real(&mut self, formula: &'a Formula) -> Option<f64> {
-        let is_supposed = self.supposing.is_some_and(|(part, _)| part == formula);
+        let is_supposed = self.substitution.is_some_and(|(part, _)| part == formula);
         match formula {
             _ if is_supposed => {}
             Formula::Arithmetic(operator, pair) => {

@@ -1,7 +1,7 @@
 //! The functions that a formula may call.
 
 use super::check::{CheckResult, Checker, FormulaType, mismatch};
-use super::graph::{Edges, Graph, Property};
+use super::graph::{Edges, GraphFormula, Property};
 use super::term::{Term, TermHead};
 use super::{Aggregate, Formula, NumericFunction, disjoint};
 use crate::text::wording::listed;
@@ -108,7 +108,7 @@ impl Checker<'_> {
                 _ => Err(misuse(function)),
             };
             let edges = Edges::Ends([ends(from)?, ends(to)?]);
-            let graph = Graph { edges, vertices: [self.whole(first)?, self.whole(last)?] };
+            let graph = GraphFormula { edges, vertices: [self.whole(first)?, self.whole(last)?] };
             return Ok((Formula::Graph(property, graph.into()), FormulaType::Truth));
         }
         let mut lists = Vec::new();
@@ -120,7 +120,7 @@ impl Checker<'_> {
                 (_, kind) => return Err(mismatch(argument, &kind, "a parameter that is a list")),
             }
         }
-        let by_position = |list: &Formula| Graph::vertices_by_position(self.length(list.clone()));
+        let by_position = |list: &Formula| GraphFormula::vertices_by_position(self.length(list.clone()));
         let graph = match &lists[..] {
             [(from, first, FormulaType::Whole), (to, second, FormulaType::Whole)] => {
                 let ranges =
@@ -131,13 +131,13 @@ impl Checker<'_> {
                     Formula::Function(NumericFunction::Min, vec![low, other_low]),
                     Formula::Function(NumericFunction::Max, vec![high, other_high]),
                 ];
-                Graph { edges: Edges::Ends([from.clone(), to.clone()]), vertices }
+                GraphFormula { edges: Edges::Ends([from.clone(), to.clone()]), vertices }
             }
             [(matrix, _, FormulaType::Text)] => {
-                Graph { edges: Edges::Matrix(matrix.clone()), vertices: by_position(matrix) }
+                GraphFormula { edges: Edges::Matrix(matrix.clone()), vertices: by_position(matrix) }
             }
             [(parents, _, FormulaType::Whole)] if property == Property::Tree => {
-                Graph { edges: Edges::Parents(parents.clone()), vertices: by_position(parents) }
+                GraphFormula { edges: Edges::Parents(parents.clone()), vertices: by_position(parents) }
             }
             _ => return Err(misuse(function)),
         };

@@ -26,21 +26,21 @@ pub enum Edges {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Graph {
+pub struct GraphFormula {
     pub edges: Edges,
     /// The labels of the first and the last vertex.
     pub vertices: [Formula; 2],
 }
 
 /// The evaluated edge list of a graph, with its vertices renumbered from 0.
-pub struct Drawing {
+pub struct EdgeList {
     /// The label that vertex 0 has in the input.
     pub first: i64,
     pub vertices: usize,
     pub edges: Vec<[usize; 2]>,
 }
 
-impl Graph {
+impl GraphFormula {
     pub const EDGE_LETTERS: [u8; 2] = *b"Y1";
 
     pub(super) fn vertices_by_position(count: Formula) -> [Formula; 2] {
@@ -56,7 +56,7 @@ impl Graph {
     }
 
     /// Evaluates the graph to an edge list. Returns `None` if an endpoint is outside the range of vertices.
-    pub fn drawing<'a>(&'a self, environment: &mut Environment<'a>) -> Option<Drawing> {
+    pub fn drawing<'a>(&'a self, environment: &mut Environment<'a>) -> Option<EdgeList> {
         let (first, last) = (environment.int(&self.vertices[0])?, environment.int(&self.vertices[1])?);
         let count = last.saturating_sub(first).saturating_add(1);
         let vertices = usize::try_from(count).ok().filter(|&count| count <= MAX_LENGTH)?;
@@ -91,11 +91,11 @@ impl Graph {
         if edges.iter().flatten().any(|&end| end >= vertices) {
             return None;
         }
-        Some(Drawing { first: first.try_into().ok()?, vertices, edges })
+        Some(EdgeList { first: first.try_into().ok()?, vertices, edges })
     }
 
     pub(super) fn has<'a>(&'a self, property: Property, environment: &mut Environment<'a>) -> bool {
-        let Some(Drawing { vertices, mut edges, .. }) = self.drawing(environment) else { return false };
+        let Some(EdgeList { vertices, mut edges, .. }) = self.drawing(environment) else { return false };
         if property == Property::Acyclic {
             return is_acyclic(vertices, &edges);
         }

@@ -12,7 +12,7 @@ mod tests;
 
 pub use check::{FormulaScope, FormulaType, ScopeVariable};
 pub use evaluate::{Datum, Environment, Indices, Number};
-pub use graph::{Components, Drawing, Edges, Graph, Property};
+pub use graph::{Components, EdgeList, Edges, GraphFormula, Property};
 pub use parse::number;
 
 use term::{Arithmetic, Relation};
@@ -45,7 +45,7 @@ pub enum Formula {
     Gather(Aggregate, Box<Series>),
     /// Tests that two series have no value in common.
     Disjoint(Box<[Series; 2]>),
-    Graph(Property, Box<Graph>),
+    Graph(Property, Box<GraphFormula>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -13,7 +13,7 @@ use crate::files::{self, journal};
 use crate::platform::paths;
 use crate::problem::Limits;
 use crate::problem::cases::Case;
-use crate::problem::comparison::Reading;
+use crate::problem::comparison::CompareMode;
 use crate::problem::value::Value;
 
 const SUITE_KEYS: [&str; 5] = ["type", "timelimit", "match", "cases", "extend"];
@@ -26,7 +26,7 @@ pub struct Suite {
     /// The cases that are kept in separate files: each input's path, and its answer's if there is one.
     pub pairs: Vec<(PathBuf, Option<PathBuf>)>,
     pub seconds: Option<f64>,
-    pub reading: Option<Reading>,
+    pub reading: Option<CompareMode>,
     pub tolerance: Option<f64>,
     pub is_interactive: bool,
     /// A warning for each feature that the suite uses and this tool does not support.
@@ -68,13 +68,13 @@ impl Suite {
                 let read: f64 = read.ok_or_else(|| error.error("expected a number from 0 to 1"))?;
                 self.tolerance = Some(self.tolerance.map_or(read, |other| other.min(read)));
             }
-            self.reading = Some(Reading::Words);
+            self.reading = Some(CompareMode::Words);
         } else if rule.get("Checker").is_some() {
             self.warnings.push(rule.error("this checker is not run").help("name it as `checker` in the metadata"));
         } else {
             self.reading = Some(match rule.text()? {
-                "Exact" | "Lines" => Reading::Lines,
-                "SplitWhitespace" => Reading::Words,
+                "Exact" | "Lines" => CompareMode::Lines,
+                "SplitWhitespace" => CompareMode::Words,
                 _ => return Err(rule.error("expected `Exact`, `Lines`, `SplitWhitespace`, `Float` or `Checker`")),
             });
         }

@@ -4,12 +4,12 @@ use std::path::Path;
 
 use saphyr_parser::{Event, Parser, ScalarStyle, Span};
 
-use crate::diagnostic::{Diagnostic, Place, Result, fault};
+use crate::diagnostic::{Diagnostic, Result, SourceLocation, fault};
 
 const MAX_DEPTH: usize = 32;
 
 pub struct YamlNode {
-    pub place: Place,
+    pub place: SourceLocation,
     pub value: YamlValue,
 }
 
@@ -55,7 +55,7 @@ pub fn parse(path: &Path, text: &str) -> Result<YamlNode> {
     let mut events = Vec::new();
     for event in Parser::new_from_str(text) {
         let (event, span) =
-            event.map_err(|error| fault!("{}", error.info()).at(Place::line(path, error.marker().line())))?;
+            event.map_err(|error| fault!("{}", error.info()).at(SourceLocation::line(path, error.marker().line())))?;
         if !matches!(event, Event::StreamStart | Event::StreamEnd | Event::DocumentStart(_) | Event::DocumentEnd) {
             events.push((event, span));
         }
@@ -65,14 +65,14 @@ pub fn parse(path: &Path, text: &str) -> Result<YamlNode> {
     if let Some(second) = documents.get(1) {
         return Err(second.error("expected one document, and here is another"));
     }
-    Ok(documents.pop().unwrap_or(YamlNode { place: Place::line(path, 1), value: YamlValue::Null }))
+    Ok(documents.pop().unwrap_or(YamlNode { place: SourceLocation::line(path, 1), value: YamlValue::Null }))
 }
 
 /// Builds nodes from parser events until the enclosing list or table ends.
 fn nodes<'t>(path: &Path, events: &mut impl Iterator<Item = (Event<'t>, Span)>, depth: usize) -> Result<Vec<YamlNode>> {
     let mut read = Vec::new();
     while let Some((event, span)) = events.next() {
-        let place = Place::line(path, span.start.line());
+        let place = SourceLocation::line(path, span.start.line());
         if depth > MAX_DEPTH {
             return Err(fault!("this nests deeper than the limit of {MAX_DEPTH}").at(place));
         }

@@ -36,7 +36,7 @@ macro_rules! pattern {
 }
 use pattern;
 
-pub struct Statement {
+pub struct ClassStatement {
     pub signature: Signature,
     pub constraints: Vec<Declared>,
     pub require: Vec<String>,
@@ -52,7 +52,7 @@ pub struct Statement {
 }
 
 pub enum AnyStatement {
-    Class(Statement),
+    Class(ClassStatement),
     Task(TaskStatement),
 }
 
@@ -67,7 +67,7 @@ pub fn read(bytes: &[u8], path: &Path) -> Result<AnyStatement> {
     }
 }
 
-fn read_class(text: String, path: &Path) -> Result<Statement> {
+fn read_class(text: String, path: &Path) -> Result<ClassStatement> {
     let is_page = page::is_page(&text);
     let layout = ClassSections::of(&if is_page { page::text_of(&text) } else { text });
     let (before, rest) = layout.lines.split_at(layout.examples.start);
@@ -94,7 +94,7 @@ fn read_class(text: String, path: &Path) -> Result<Statement> {
         }
     };
     let everything = layout.lines.join(" ");
-    Ok(Statement {
+    Ok(ClassStatement {
         seconds: limits::seconds(&everything),
         memory_megabytes: limits::memory_megabytes(&everything),
         stack_megabytes: limits::stack_megabytes(&everything),

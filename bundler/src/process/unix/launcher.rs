@@ -16,7 +16,7 @@ use rustix::process::{Pid, Signal, WaitId, WaitIdOptions};
 use super::limits::{self, Limit};
 use super::protocol::{self, LauncherRequest, Started};
 use crate::process::launch::{ExitReport, LaunchSpec};
-use crate::process::{Death, Ending};
+use crate::process::{CrashKind, Ending};
 
 /// The command-line argument that makes this executable act as a launcher. Its stdin is then a socket to the tool.
 pub const ARGUMENT: &str = "--be-the-launcher";
@@ -126,13 +126,13 @@ fn ending(status: i32) -> Ending {
     }
     Ending::Killed(match libc::WTERMSIG(status) {
         libc::SIGXFSZ => return Ending::Flooded,
-        libc::SIGSEGV => Death::BadAccess,
-        libc::SIGABRT => Death::Abort,
-        libc::SIGFPE => Death::Arithmetic,
-        libc::SIGILL => Death::BadInstruction,
-        libc::SIGTRAP => Death::Breakpoint,
-        libc::SIGBUS => Death::BusError,
-        libc::SIGKILL => Death::FromOutside,
-        other => Death::Other(other),
+        libc::SIGSEGV => CrashKind::BadAccess,
+        libc::SIGABRT => CrashKind::Abort,
+        libc::SIGFPE => CrashKind::Arithmetic,
+        libc::SIGILL => CrashKind::BadInstruction,
+        libc::SIGTRAP => CrashKind::Breakpoint,
+        libc::SIGBUS => CrashKind::BusError,
+        libc::SIGKILL => CrashKind::FromOutside,
+        other => CrashKind::Other(other),
     })
 }

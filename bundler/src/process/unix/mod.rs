@@ -20,7 +20,7 @@ use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
 pub use streams::{OutputPipe, step};
 
 use super::interrupts::INTERRUPTED;
-use super::{Death, Ending};
+use super::{CrashKind, Ending};
 
 pub type Handle = std::os::fd::OwnedFd;
 
@@ -66,16 +66,16 @@ pub fn corrected_ending(ending: Ending, _stderr: &str) -> Ending {
     ending
 }
 
-pub fn name_of(death: Death) -> String {
+pub fn name_of(death: CrashKind) -> String {
     let name = match death {
-        Death::BadAccess | Death::StackOverflow => "SIGSEGV (a bad memory access, or a stack overflow)",
-        Death::Abort => "SIGABRT",
-        Death::Arithmetic => "SIGFPE (a division by zero)",
-        Death::BadInstruction => "SIGILL",
-        Death::Breakpoint => "SIGTRAP",
-        Death::BusError => "SIGBUS",
-        Death::FromOutside => "SIGKILL",
-        Death::Other(number) => return format!("signal {number}"),
+        CrashKind::BadAccess | CrashKind::StackOverflow => "SIGSEGV (a bad memory access, or a stack overflow)",
+        CrashKind::Abort => "SIGABRT",
+        CrashKind::Arithmetic => "SIGFPE (a division by zero)",
+        CrashKind::BadInstruction => "SIGILL",
+        CrashKind::Breakpoint => "SIGTRAP",
+        CrashKind::BusError => "SIGBUS",
+        CrashKind::FromOutside => "SIGKILL",
+        CrashKind::Other(number) => return format!("signal {number}"),
     };
     name.into()
 }

@@ -8,7 +8,7 @@ use super::ArenaMetadata;
 use super::tables::Table;
 use crate::diagnostic::Result;
 use crate::problem::Class;
-use crate::problem::constraints::{Constraints, Declared, Entry};
+use crate::problem::constraints::{Constraints, Declared, MetadataEntry};
 use crate::problem::signature::{MAX_PARAMS, Param, Signature, is_identifier};
 use crate::text::wording::listed;
 
@@ -40,8 +40,8 @@ impl ArenaMetadata {
         let declared: Vec<Declared> = params.iter().map(|param| param.as_ref().clone()).collect();
         let constraints =
             Constraints::new(&typed, &declared, &self.conditions()).map_err(|(entry, why)| match entry {
-                Entry::Param(index) => self.error(params[index].span(), &why),
-                Entry::Condition(index) => self.error(require[index].span(), &why),
+                MetadataEntry::Param(index) => self.error(params[index].span(), &why),
+                MetadataEntry::Condition(index) => self.error(require[index].span(), &why),
             })?;
         let signature = Signature {
             class: self.identifier(class.as_ref(), class.span())?,

@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use toml::Spanned;
 
 use super::features::Features;
-use crate::diagnostic::{Place, Result};
+use crate::diagnostic::{Result, SourceLocation};
 use crate::files;
 use crate::judge::Judge;
 use crate::problem::case_files::CASES;
@@ -100,7 +100,7 @@ impl ArenaMetadata {
         self.table.function.as_ref().map(|function| function.as_ref().as_str())
     }
 
-    pub fn function_place(&self) -> Option<Place> {
+    pub fn function_place(&self) -> Option<SourceLocation> {
         self.table.function.as_ref().map(|function| self.place(function.span()))
     }
 
@@ -133,7 +133,7 @@ impl ArenaMetadata {
         path_clean::clean(self.manifest.with_file_name("").join(relative))
     }
 
-    fn place(&self, span: Range<usize>) -> Place {
-        Place { column: None, ..Place::offset(&self.manifest, &self.text, span.start) }
+    fn place(&self, span: Range<usize>) -> SourceLocation {
+        SourceLocation { column: None, ..SourceLocation::offset(&self.manifest, &self.text, span.start) }
     }
 }

@@ -14,9 +14,9 @@ use crate::files::{self, journal};
 use crate::judge::Judge;
 use crate::platform::paths;
 use crate::problem::case_files::CASES;
-use crate::problem::comparison::Comparison;
+use crate::problem::comparison::AnswerComparison;
 use crate::problem::samples::{Samples, Suite, Whereabouts};
-use crate::problem::{Class, Helper, Kind, Limits, NamedFiles, Port, Problem};
+use crate::problem::{Class, CppOrigin, Helper, Limits, NamedFiles, Problem, ProblemKind};
 
 impl ArenaMetadata {
     /// Builds the problem that the metadata describes. `binary` is the program that the command line chose, if any. A
@@ -73,17 +73,17 @@ impl ArenaMetadata {
         Ok(Limits { time: Duration::from_secs_f64(seconds), memory_bytes: bytes(memory), stack_bytes: bytes(stack) })
     }
 
-    fn port(&self) -> Result<Option<Port>> {
+    fn port(&self) -> Result<Option<CppOrigin>> {
         match (&self.table.cpp, self.table.derive_cpp.as_ref().filter(|is_set| *is_set.as_ref())) {
             (Some(_), Some(derive)) => {
                 Err(self.error(derive.span(), "the C++ is either derived or in `cpp`, so remove one of the two"))
             }
-            (Some(file), None) => self.existing(file).map(|file| Some(Port::Written(file))),
-            (None, derive) => Ok(derive.map(|_| Port::Derived)),
+            (Some(file), None) => self.existing(file).map(|file| Some(CppOrigin::Written(file))),
+            (None, derive) => Ok(derive.map(|_| CppOrigin::Derived)),
         }
     }
 
-    fn kind(&self, class: Option<Class>, suite: Option<&Suite>) -> Result<Kind> {
+    fn kind(&self, class: Option<Class>, suite: Option<&Suite>) -> Result<ProblemKind> {
         let Table { interactive, interactor, input_file, output_file, compare, .. } = &self.table;
         let of_programs = [
             ("input-file", input_file.as_ref().map(Spanned::span)),
@@ -95,27 +95,27 @@ impl ArenaMetadata {
         let of_talks = interactor.as_ref().map(|interactor| ("interactor", interactor.span())).or(flag);
         let is_interactive = of_talks.is_some() || suite.is_some_and(|suite| suite.is_interactive);
         match (class, of_talks.or(stray.clone()), stray) {
-            (Some(class), None, _) => Ok(Kind::Class(class.into())),
+            (Some(class), None, _) => Ok(ProblemKind::Class(class.into())),
             (Some(_), Some((key, span)), _) => Err(self.error(span, &format!("a class problem has no `{key}`"))),
-            (None, _, None) if is_interactive => Ok(Kind::Interactive(self.optional_helper(interactor)?)),
+            (None, _, None) if is_interactive => Ok(ProblemKind::Interactive(self.optional_helper(interactor)?)),
             (None, _, Some((key, span))) if is_interactive => {
                 Err(self.error(span, &format!("an interactive problem has no `{key}`")))
             }
-            (None, ..) => Ok(Kind::Program(NamedFiles {
+            (None, ..) => Ok(ProblemKind::Program(NamedFiles {
                 input: self.file_name(input_file)?,
                 output: self.file_name(output_file)?,
             })),
         }
     }
 
-    fn comparison(&self, class: Option<&Class>, suite: Option<&Suite>, judge: &Judge) -> Result<Comparison> {
+    fn comparison(&self, class: Option<&Class>, suite: Option<&Suite>, judge: &Judge) -> Result<AnswerComparison> {
         let tolerance = self.number(&self.table.tolerance, "tolerance", "parts", 0.0..=1.0)?;
         let tolerance = tolerance.or(suite.and_then(|suite| suite.tolerance));
         let reading = self.table.compare.as_ref().map(|reading| *reading.as_ref());
         let reading = reading.or(suite.and_then(|suite| suite.reading)).or(judge.compare);
         Ok(match class {
-            Some(_) => Comparison { reading: None, tolerance: tolerance.or(Some(1e-9)) },
-            None => Comparison { reading: Some(reading.unwrap_or_default()), tolerance },
+            Some(_) => AnswerComparison { reading: None, tolerance: tolerance.or(Some(1e-9)) },
+            None => AnswerComparison { reading: Some(reading.unwrap_or_default()), tolerance },
         })
     }
 

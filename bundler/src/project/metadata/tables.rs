@@ -8,7 +8,7 @@ use toml::Spanned;
 
 use crate::judge::Profiles;
 use crate::problem::OnOverflow;
-use crate::problem::comparison::Reading;
+use crate::problem::comparison::CompareMode;
 use crate::problem::constraints::Declared;
 use crate::problem::signature::Type;
 
@@ -71,7 +71,7 @@ pub struct Table {
     pub memory_limit: Option<Spanned<f64>>,
     pub stack_limit: Option<Spanned<f64>>,
     pub tolerance: Option<Spanned<f64>>,
-    pub compare: Option<Spanned<Reading>>,
+    pub compare: Option<Spanned<CompareMode>>,
     pub overflow: OnOverflow,
     pub input_file: Option<Spanned<String>>,
     pub output_file: Option<Spanned<String>>,

@@ -11,7 +11,7 @@ use std::time::SystemTime;
 use cargo_metadata::Artifact;
 
 use super::cargo::{self, BuiltFor, CargoOutput, Depth, Script, linkable};
-use super::graph::{Graph, Supply};
+use super::graph::{CrateGraph, CrateSupply};
 use super::macro_entry::MacroEntry;
 use crate::diagnostic::{Diagnostic, Result, fault};
 use crate::host::cache::{self, Key};
@@ -22,7 +22,7 @@ use crate::rust::context::{BINARY, CrateId, Name};
 /// Runs Cargo on demand, at most once, and answers questions about that build. The answers are never cached between
 /// runs of the tool, since only Cargo knows when a build script must run again.
 pub struct Builds<'g> {
-    pub graph: &'g Graph<'g>,
+    pub graph: &'g CrateGraph<'g>,
     pub rustc: Rustc,
     pub started: SystemTime,
     depth: Depth,
@@ -32,7 +32,7 @@ pub struct Builds<'g> {
 }
 
 impl<'g> Builds<'g> {
-    pub fn new(graph: &'g Graph<'g>, rustc: &Rustc, depth: Depth) -> Self {
+    pub fn new(graph: &'g CrateGraph<'g>, rustc: &Rustc, depth: Depth) -> Self {
         let (running, entries) = Default::default();
         Self {
             graph,
@@ -120,7 +120,7 @@ impl<'g> Builds<'g> {
         match self.artifact(id)?.and_then(linkable) {
             // The graph also lists optional procedural-macro crates that no feature enables, and Cargo does not build
             // those.
-            None if self.graph.crates[id].supply == Supply::Expanded => Ok(None),
+            None if self.graph.crates[id].supply == CrateSupply::Expanded => Ok(None),
             None => Err(self.build_error(id)),
             found => Ok(found),
         }

@@ -6,7 +6,7 @@ use std::process::{Command, Output};
 
 use cargo_metadata::{Artifact, Message, PackageId};
 
-use super::graph::Graph;
+use super::graph::CrateGraph;
 use super::wrapper;
 use crate::diagnostic::Result;
 use crate::host::toolchain::Rustc;
@@ -71,7 +71,7 @@ pub struct CargoOutput {
 
 /// Returns the target directory for a kind of build. Each kind has its own, since builds with different flags in one
 /// directory would make Cargo rebuild each other's crates and the user's.
-pub fn folder(graph: &Graph<'_>, rustc: &Rustc, depth: Depth) -> PathBuf {
+pub fn folder(graph: &CrateGraph<'_>, rustc: &Rustc, depth: Depth) -> PathBuf {
     let kind = match depth {
         Depth::Metadata => "check",
         Depth::Ir => "proof",
@@ -80,7 +80,7 @@ pub fn folder(graph: &Graph<'_>, rustc: &Rustc, depth: Depth) -> PathBuf {
     graph.workspace.arena_folder().join(format!("{kind}-{}", rustc.version))
 }
 
-pub fn command(graph: &Graph<'_>, rustc: &Rustc, depth: Depth) -> Result<Command> {
+pub fn command(graph: &CrateGraph<'_>, rustc: &Rustc, depth: Depth) -> Result<Command> {
     let config = &graph.workspace.config;
     let mut command = graph.workspace.cargo(match depth {
         Depth::Metadata | Depth::Ir => "check",

@@ -22,7 +22,7 @@ pub const SOURCE_NAME: &str = "main.rs";
 
 /// The run-time checks that a submission is compiled with.
 #[derive(Clone, Copy, PartialEq, Hash)]
-pub enum Mode {
+pub enum BuildMode {
     Judge,
     /// Rust is built with debug assertions, and C++ with the sanitizers.
     Sanitized,
@@ -148,19 +148,19 @@ impl LoneRustc {
 
     /// Compiles `text` to a cached executable and returns its path. If the text does not compile, the error has the
     /// message `failure`, and rustc's positions are mapped back to the source files through `origins`.
-    pub fn build(&self, text: &str, mode: Mode, failure: &str, origins: &Origins) -> Result<PathBuf> {
+    pub fn build(&self, text: &str, mode: BuildMode, failure: &str, origins: &Origins) -> Result<PathBuf> {
         let folder = cache::folder("rust", Key::of((self.key, &self.flags, text, mode)), |folder: &Path| {
             fs_err::write(folder.join(SOURCE_NAME), text)?;
             let mut rustc = self.command();
             // Where two flags disagree, rustc takes the later.
             rustc.args(["-Copt-level=3", "-Cstrip=symbols", "-Awarnings"]).args(&self.flags);
             match mode {
-                Mode::Judge => &mut rustc,
-                Mode::Sanitized => rustc.args(["-Cdebug-assertions=on", "-Coverflow-checks=off"]),
+                BuildMode::Judge => &mut rustc,
+                BuildMode::Sanitized => rustc.args(["-Cdebug-assertions=on", "-Coverflow-checks=off"]),
                 // One codegen unit takes less processor time in total, which matters as several builds run at once.
-                Mode::OverflowChecked => rustc.args(["-Coverflow-checks=on", "-Ccodegen-units=1"]),
+                BuildMode::OverflowChecked => rustc.args(["-Coverflow-checks=on", "-Ccodegen-units=1"]),
                 // Without the remapping, a backtrace would prefix the file's name with rustc's working directory.
-                Mode::OverflowTraced { opt_level } => rustc
+                BuildMode::OverflowTraced { opt_level } => rustc
                     .args([&format!("-Copt-level={opt_level}"), "-Cdebug-assertions=off"])
                     .args(["-Coverflow-checks=on", "-Cdebuginfo=line-tables-only", "-Cstrip=none"])
                     .arg(messages::remap(&std::env::current_dir()?, "")),

@@ -12,10 +12,10 @@ use crate::host::toolchain::{Edition, INSTALL_RUST};
 use crate::judge::Judge;
 use crate::process;
 use crate::project::{Workspace, cfgs_among, member};
-use crate::rust::context::{BINARY, Context, CrateId, Name, Origin};
+use crate::rust::context::{BINARY, Context, CrateId, Name, TokenOrigin};
 
 #[derive(Clone, Copy, PartialEq, Debug)]
-pub enum Owner {
+pub enum CrateOwner {
     /// The crate is the binary, or the library of the same package.
     Solution,
     /// The crate is a path dependency.
@@ -26,7 +26,7 @@ pub enum Owner {
 
 /// How a crate's code reaches the judge.
 #[derive(Clone, Copy, PartialEq, Debug)]
-pub enum Supply {
+pub enum CrateSupply {
     Bundled,
     /// The judge has the crate installed, so it stays out of the bundle.
     Provided,
@@ -42,8 +42,8 @@ pub struct Crate<'w> {
     pub features: BTreeSet<String>,
     /// The direct dependencies, each with the name that this crate's code uses for it.
     pub dependencies: Vec<(Name, CrateId)>,
-    pub owner: Owner,
-    pub supply: Supply,
+    pub owner: CrateOwner,
+    pub supply: CrateSupply,
 }
 
 impl Crate<'_> {
@@ -62,7 +62,7 @@ impl Crate<'_> {
     /// Returns the package's name for use in messages, with the version if the package is third-party.
     pub fn label(&self) -> String {
         match self.owner {
-            Owner::ThirdParty => format!("{} {}", self.package.name, self.package.version),
+            CrateOwner::ThirdParty => format!("{} {}", self.package.name, self.package.version),
             _ => self.package.name.to_string(),
         }
     }
@@ -94,7 +94,7 @@ impl Crate<'_> {
         if self.target.is_bin() || self.target.is_example() {
             variables.push(("CARGO_BIN_NAME", self.target.name.clone()));
         }
-        if self.owner == Owner::Solution {
+        if self.owner == CrateOwner::Solution {
             variables.push(("CARGO_PRIMARY_PACKAGE", "1".into()));
         }
         variables.into_iter().map(|(name, value)| (name.to_owned(), value)).collect()
@@ -108,7 +108,7 @@ impl Crate<'_> {
     }
 }
 
-pub struct Graph<'w> {
+pub struct CrateGraph<'w> {
     pub workspace: &'w Workspace,
     pub context: &'static Context,
     pub crates: IndexVec<CrateId, Crate<'w>>,
@@ -116,7 +116,7 @@ pub struct Graph<'w> {
     pub judges_cfgs: Vec<String>,
 }
 
-impl<'w> Graph<'w> {
+impl<'w> CrateGraph<'w> {
     pub fn of(workspace: &'w Workspace, package: &'w Package, target: &'w Target, judge: &Judge) -> Result<Self> {
         let judges_cfgs = cfgs_among(judge.rust_flags()).map(str::to_owned).collect();
         let cargo_tree = cargo_tree_features(workspace, package, target)?;
@@ -157,7 +157,7 @@ impl<'w> Graph<'w> {
     /// dependencies that may not be enabled.
     fn declared_dependencies(&self, id: CrateId) -> Vec<(Name, &'w Package)> {
         let (krate, mut declared) = (&self.crates[id], Vec::new());
-        if krate.supply == Supply::Expanded {
+        if krate.supply == CrateSupply::Expanded {
             return declared;
         }
         if id == BINARY
@@ -177,9 +177,9 @@ impl<'w> Graph<'w> {
 
     fn add(&mut self, package: &'w Package, target: &'w Target, cargo_tree: &str) -> Result<CrateId> {
         let owner = match self.crates.first() {
-            Some(binary) if binary.package.id != package.id && package.source.is_none() => Owner::User,
-            Some(binary) if binary.package.id != package.id => Owner::ThirdParty,
-            _ => Owner::Solution,
+            Some(binary) if binary.package.id != package.id && package.source.is_none() => CrateOwner::User,
+            Some(binary) if binary.package.id != package.id => CrateOwner::ThirdParty,
+            _ => CrateOwner::Solution,
         };
         Ok(self.crates.push(Crate {
             package,
@@ -189,7 +189,7 @@ impl<'w> Graph<'w> {
             features: features_of(package, cargo_tree).unwrap_or_default(),
             dependencies: Vec::new(),
             owner,
-            supply: if target.is_proc_macro() { Supply::Expanded } else { Supply::Bundled },
+            supply: if target.is_proc_macro() { CrateSupply::Expanded } else { CrateSupply::Bundled },
         }))
     }
 
@@ -199,13 +199,13 @@ impl<'w> Graph<'w> {
     }
 
     /// Returns the position at the start of one of a crate's files.
-    pub fn start_of(&self, path: &Path, krate: CrateId) -> Origin {
+    pub fn start_of(&self, path: &Path, krate: CrateId) -> TokenOrigin {
         self.context.start_of(path, krate, self.crates[krate].edition)
     }
 
     /// Returns `from` and its transitive dependencies, with each crate after its own dependencies.
     pub fn closure(&self, from: CrateId) -> Vec<CrateId> {
-        fn visit(graph: &Graph<'_>, id: CrateId, seen: &mut BTreeSet<CrateId>, order: &mut Vec<CrateId>) {
+        fn visit(graph: &CrateGraph<'_>, id: CrateId, seen: &mut BTreeSet<CrateId>, order: &mut Vec<CrateId>) {
             if seen.insert(id) {
                 for &(_, dependency) in &graph.crates[id].dependencies {
                     visit(graph, dependency, seen, order);

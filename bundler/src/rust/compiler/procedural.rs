@@ -8,7 +8,7 @@ use cargo_metadata::{DependencyKind, PackageId};
 
 use super::builds::{Builds, extern_arguments};
 use super::cargo::{BuiltFor, linkable};
-use super::graph::Supply;
+use super::graph::CrateSupply;
 use super::macro_entry::MacroEntry;
 use super::messages;
 use super::mirror::{Mirror, files_read};
@@ -33,7 +33,7 @@ impl Builds<'_> {
     /// them to be defined there.
     pub fn macro_entries(&self, id: CrateId) -> Result<Rc<[MacroEntry]>> {
         let krate = &self.graph.crates[id];
-        if krate.supply != Supply::Expanded {
+        if krate.supply != CrateSupply::Expanded {
             return Ok(Rc::new([]));
         }
         if let Some(known) = self.entries.borrow().get(&id) {

@@ -5,13 +5,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use cargo_metadata::{DependencyKind, Package};
 use semver::{Version, VersionReq};
 
-use super::graph::{Crate, Graph, Owner, Supply};
+use super::graph::{Crate, CrateGraph, CrateOwner, CrateSupply};
 use crate::diagnostic::{Diagnostic, Result, fault};
 use crate::judge::Judge;
 use crate::rust::context::{BINARY, CrateId};
 use crate::text::wording::listed;
 
-pub fn mark(graph: &mut Graph<'_>, judge: &Judge, excluded: &[String]) -> Result<()> {
+pub fn mark(graph: &mut CrateGraph<'_>, judge: &Judge, excluded: &[String]) -> Result<()> {
     if let Some(unknown) = excluded.iter().find(|name| !graph.crates.iter().skip(1).any(|krate| is_called(krate, name)))
     {
         let known: BTreeSet<_> = graph.crates.iter().skip(1).map(|krate| krate.package.name.as_str()).collect();
@@ -39,37 +39,37 @@ pub fn mark(graph: &mut Graph<'_>, judge: &Judge, excluded: &[String]) -> Result
                 &features,
             ));
         }
-        graph.crates[id].supply = Supply::Provided;
+        graph.crates[id].supply = CrateSupply::Provided;
     }
     Ok(())
 }
 
 /// Marks as provided each published crate that the C++ translator has its own implementation of. rustc finds a provided
 /// crate by name, so a crate that the program has in two versions stays bundled.
-pub fn mark_modelled(graph: &mut Graph<'_>, modelled: &[(&str, VersionReq)]) {
+pub fn mark_modelled(graph: &mut CrateGraph<'_>, modelled: &[(&str, VersionReq)]) {
     for (name, versions) in modelled {
         let named: Vec<CrateId> = graph.libraries().filter(|&id| graph.crates[id].package.name == *name).collect();
         if let [id] = named[..]
             && is_published(&graph.crates[id])
             && versions.matches(&graph.crates[id].package.version)
         {
-            graph.crates[id].supply = Supply::Provided;
+            graph.crates[id].supply = CrateSupply::Provided;
         }
     }
 }
 
 /// Returns the crates that would exist twice: the user's bundled code names them and the judge does not list them, but
 /// a crate that the judge provides depends on them too. Each is mapped to such a provided crate.
-fn duplicated_crates(graph: &Graph<'_>) -> BTreeMap<CrateId, CrateId> {
+fn duplicated_crates(graph: &CrateGraph<'_>) -> BTreeMap<CrateId, CrateId> {
     let with_supply = |supply| graph.crates.indices().filter(move |&id| graph.crates[id].supply == supply);
     let mut users = BTreeMap::new();
-    for provided in with_supply(Supply::Provided) {
+    for provided in with_supply(CrateSupply::Provided) {
         users.extend(graph.closure(provided).into_iter().map(|dependency| (dependency, provided)));
     }
-    let own = with_supply(Supply::Bundled).filter(|id| !users.contains_key(id));
+    let own = with_supply(CrateSupply::Bundled).filter(|id| !users.contains_key(id));
     let named = own.flat_map(|id| &graph.crates[id].dependencies).map(|&(_, id)| id);
     named
-        .filter(|&id| graph.crates[id].supply == Supply::Bundled)
+        .filter(|&id| graph.crates[id].supply == CrateSupply::Bundled)
         .filter_map(|id| Some((id, *users.get(&id)?)))
         .collect()
 }
@@ -94,7 +94,7 @@ impl Remedy {
     /// left to the judge, adds its label and a warning to `warnings`.
     pub fn apply(
         self,
-        graph: &mut Graph<'_>,
+        graph: &mut CrateGraph<'_>,
         judge: &Judge,
         excluded: &[String],
         warnings: &mut Vec<(String, Diagnostic)>,
@@ -119,7 +119,7 @@ impl Remedy {
             let (label, user) = (krate.label(), graph.crates[user].label());
             let warning = fault!("{label} is left to the judge, since `{user}` depends on it and a copy would not do");
             warnings.push((label, warning.help(help)));
-            graph.crates[id].supply = Supply::Provided;
+            graph.crates[id].supply = CrateSupply::Provided;
             has_changed = true;
         }
         has_changed
@@ -128,15 +128,16 @@ impl Remedy {
 
 /// Marks as bundled each provided crate that depends on `dependency` and is not excluded. Returns whether there was any
 /// such crate.
-fn bundle_users_of(dependency: CrateId, graph: &mut Graph<'_>, excluded: &[String]) -> bool {
-    let may_be_bundled =
-        |krate: &Crate<'_>| krate.supply == Supply::Provided && !excluded.iter().any(|name| is_called(krate, name));
+fn bundle_users_of(dependency: CrateId, graph: &mut CrateGraph<'_>, excluded: &[String]) -> bool {
+    let may_be_bundled = |krate: &Crate<'_>| {
+        krate.supply == CrateSupply::Provided && !excluded.iter().any(|name| is_called(krate, name))
+    };
     let users: Vec<CrateId> = graph
         .libraries()
         .filter(|&id| may_be_bundled(&graph.crates[id]) && graph.closure(id).contains(&dependency))
         .collect();
     for &user in &users {
-        graph.crates[user].supply = Supply::Bundled;
+        graph.crates[user].supply = CrateSupply::Bundled;
     }
     !users.is_empty()
 }
@@ -152,8 +153,8 @@ pub fn other_version<'j>(judge: &'j Judge, krate: &Crate<'_>) -> Option<&'j Vers
 }
 
 /// Returns the crates that some bundle of this graph may expect the judge to provide.
-pub fn nameable(graph: &Graph<'_>) -> Vec<CrateId> {
-    let provided = graph.libraries().filter(|&id| graph.crates[id].supply == Supply::Provided);
+pub fn nameable(graph: &CrateGraph<'_>) -> Vec<CrateId> {
+    let provided = graph.libraries().filter(|&id| graph.crates[id].supply == CrateSupply::Provided);
     let mut crates: Vec<CrateId> = provided.chain(duplicated_crates(graph).into_keys()).collect();
     // If a crate has two versions, the lower id is kept, since that version is nearer to the solution in the graph.
     crates.sort_by_key(|&id| (graph.crates[id].name, id));
@@ -163,7 +164,7 @@ pub fn nameable(graph: &Graph<'_>) -> Vec<CrateId> {
 
 /// Returns whether a crate comes from crates.io. A fork or a local copy may differ from the published crate in any way.
 fn is_published(krate: &Crate<'_>) -> bool {
-    krate.owner == Owner::ThirdParty && krate.package.source.as_ref().is_some_and(|source| source.is_crates_io())
+    krate.owner == CrateOwner::ThirdParty && krate.package.source.as_ref().is_some_and(|source| source.is_crates_io())
 }
 
 /// Returns the features in `pending`, and all the features that they enable transitively.

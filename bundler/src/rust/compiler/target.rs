@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::graph::Graph;
+use super::graph::CrateGraph;
 use crate::diagnostic::Result;
 use crate::host::cache::{self, Key, Watched};
 use crate::host::toolchain::INSTALL_RUST;
@@ -23,7 +23,7 @@ pub struct Platform {
 
 impl Platform {
     /// Asks rustc for the `cfg` options of the target `triple`, which does not have to be installed.
-    fn of(graph: &Graph<'_>, triple: &str, flags: &[&str]) -> Result<Self> {
+    fn of(graph: &CrateGraph<'_>, triple: &str, flags: &[&str]) -> Result<Self> {
         let (rustc, flags) =
             (&graph.workspace.config.rustc, [flags, &Vec::from_iter(graph.judges_cfg_arguments())].concat());
         let printed = cache::record("target", Key::of((rustc, triple, &flags)), || {
@@ -65,7 +65,7 @@ pub struct Targets {
 impl Targets {
     /// Describes both platforms. If `judge` gives no triple, the judge is assumed to have this machine's target,
     /// without the user's rustflags.
-    pub fn of(graph: &Graph<'_>, judge: Option<&str>) -> Result<Self> {
+    pub fn of(graph: &CrateGraph<'_>, judge: Option<&str>) -> Result<Self> {
         let config = &graph.workspace.config;
         Ok(Self {
             here: Platform::of(graph, &config.target, &config.codegen_flags())?,

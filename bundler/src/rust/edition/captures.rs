@@ -4,7 +4,7 @@
 use crate::rust::syntax::grammar;
 use crate::rust::syntax::item::{FnHeader, ImplHeader, Item, ItemKind, generic_names};
 use crate::rust::syntax::lex::{code, template};
-use crate::rust::syntax::token::{Gap, Kind, Token, TokenSlice};
+use crate::rust::syntax::token::{Gap, Token, TokenKind, TokenSlice};
 use crate::text::wording::listed;
 
 pub fn spell_out(tokens: &[Token]) -> Vec<Token> {
@@ -55,22 +55,22 @@ fn capture_lifetimes(header: &[Token], outer: &[Token]) -> Option<Vec<Token>> {
     let named = parameters.with_inner(added.name_anonymous(parameters.inner()));
     let declared = [generic_names(outer), generic_names(generics)].concat();
     let of_kind =
-        |kind: Kind| declared.iter().filter(move |token| token.kind == kind).map(|token| token.text.to_owned());
+        |kind: TokenKind| declared.iter().filter(move |token| token.kind == kind).map(|token| token.text.to_owned());
     let has_unnamed_receiver = is_elided(parameters.inner(), 0) && elided > added.lifetimes.len();
-    let mut lifetimes: Vec<String> = of_kind(Kind::Lifetime).chain(added.lifetimes.clone()).collect();
+    let mut lifetimes: Vec<String> = of_kind(TokenKind::Lifetime).chain(added.lifetimes.clone()).collect();
     if elided == 1 || has_unnamed_receiver {
         lifetimes.push("'_".to_owned());
     }
     if lifetimes.is_empty() {
         return None;
     }
-    let types = of_kind(Kind::Ident).chain((0..added.types.len()).map(|index| format!("__Impl{index}")));
+    let types = of_kind(TokenKind::Ident).chain((0..added.types.len()).map(|index| format!("__Impl{index}")));
     let captures = code(&format!("+ use<{}>", listed(lifetimes.into_iter().chain(types))), at);
 
     let old = generics.get(1..generics.len().saturating_sub(1)).unwrap_or_default();
     let closes_inner = generics.last().is_some_and(|last| last.text == ">>");
     let mut list = code(&added.lifetimes.iter().map(|name| format!("{name}, ")).collect::<String>(), at);
-    list.extend(old.iter().cloned().chain(closes_inner.then(|| Token::new(Kind::Punct, ">", at))));
+    list.extend(old.iter().cloned().chain(closes_inner.then(|| Token::new(TokenKind::Punct, ">", at))));
     for (index, bounds) in added.types.iter().enumerate() {
         let comma = if list.last().is_none_or(|last| last.text == ",") { "" } else { "," };
         list.extend(template(&format!("{comma} __Impl{index}: @"), &[bounds], at));
@@ -86,7 +86,7 @@ fn capture_lifetimes(header: &[Token], outer: &[Token]) -> Option<Vec<Token>> {
 
 fn is_elided(tokens: &[Token], index: usize) -> bool {
     tokens.text(index) == "'_"
-        || (tokens.text(index) == "&" && tokens.get(index + 1).is_some_and(|next| next.kind != Kind::Lifetime))
+        || (tokens.text(index) == "&" && tokens.get(index + 1).is_some_and(|next| next.kind != TokenKind::Lifetime))
 }
 
 /// Returns whether the token at `index` is the parameter list of a type such as `Fn(&T)`. The lifetimes elided there
@@ -128,7 +128,8 @@ impl AddedGenerics {
                     named.push(token.clone());
                 }
                 named.push(
-                    Token::new(Kind::Lifetime, &self.lifetimes[self.lifetimes.len() - 1], token.at).with_gap(Gap::None),
+                    Token::new(TokenKind::Lifetime, &self.lifetimes[self.lifetimes.len() - 1], token.at)
+                        .with_gap(Gap::None),
                 );
             } else if token.has_inner() && !is_callback(tokens, index) {
                 named.push(token.with_inner(self.name_anonymous(token.inner())));

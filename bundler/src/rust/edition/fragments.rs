@@ -3,12 +3,12 @@
 //! `pat_param` or `expr_2021`.
 
 use crate::host::toolchain::Edition;
-use crate::rust::context::Origin;
+use crate::rust::context::TokenOrigin;
 use crate::rust::syntax::lex::lex;
 use crate::rust::syntax::token::{Token, TokenSlice};
 
 /// Returns a file's text with its fragment specifiers renamed for the edition `next`, or `None` if nothing changes.
-pub fn spell_out(text: &str, start: Origin, next: Edition) -> Option<String> {
+pub fn spell_out(text: &str, start: TokenOrigin, next: Edition) -> Option<String> {
     let (fragment, suffix) = match next {
         Edition::E2021 => ("pat", "_param"),
         Edition::E2024 => ("expr", "_2021"),
@@ -33,7 +33,7 @@ pub fn spell_out(text: &str, start: Origin, next: Edition) -> Option<String> {
 }
 
 /// Returns the positions at which the macro matchers in `tokens` use the specifier `fragment`.
-fn specifiers(tokens: &[Token], fragment: &str) -> Vec<Origin> {
+fn specifiers(tokens: &[Token], fragment: &str) -> Vec<TokenOrigin> {
     let mut places = Vec::new();
     for rules in tokens.macro_definitions() {
         for matcher in rules.windows(2).filter(|pair| pair[1].text == "=>") {

@@ -4,7 +4,7 @@
 use super::Dialect;
 use crate::host::toolchain::Edition;
 use crate::rust::syntax::lex::{code, template};
-use crate::rust::syntax::token::{Gap, Kind, Token, TokenSlice};
+use crate::rust::syntax::token::{Gap, Token, TokenKind, TokenSlice};
 use crate::rust::syntax::{grammar, standard_macros};
 
 const OPTION: &str = "::core::option::Option";
@@ -91,10 +91,11 @@ impl IfLetRewriter {
     /// rewrite inside it needs one.
     fn rewrite_loop(&mut self, tokens: &[Token], index: usize) -> Option<(usize, Vec<Token>)> {
         let (keyword, length) = (&tokens[index], grammar::block_like(&tokens[index..])?);
-        let own_label =
-            tokens[..index].last_chunk().filter(|[label, colon]| label.kind == Kind::Lifetime && colon.text == ":");
-        let label =
-            own_label.map_or_else(|| Token::new(Kind::Lifetime, "'__loop", keyword.at), |[label, _]| label.clone());
+        let own_label = tokens[..index]
+            .last_chunk()
+            .filter(|[label, colon]| label.kind == TokenKind::Lifetime && colon.text == ":");
+        let label = own_label
+            .map_or_else(|| Token::new(TokenKind::Lifetime, "'__loop", keyword.at), |[label, _]| label.clone());
         let header = self.list(&tokens[index + 1..index + length - 1]);
         let outside =
             std::mem::replace(&mut self.enclosing_loop, EnclosingLoop::Loop { label: label.clone(), is_needed: false });
@@ -142,7 +143,7 @@ impl IfLetRewriter {
             }
             None => inside.nested("if @ { @ }", body.inner().to_vec()),
         };
-        let follows_label = tokens[..index].last().is_some_and(|last| last.kind == Kind::Lifetime);
+        let follows_label = tokens[..index].last().is_some_and(|last| last.kind == TokenKind::Lifetime);
         if follows_label || matches!(tokens.before(index), "else" | "break") {
             rewritten = template("{ @ }", &[&rewritten], at);
         }
@@ -184,7 +185,8 @@ impl<'t> Conditional<'t> {
         let mut follows_operand = false;
         let conditions = condition.split(|token| {
             let splits = follows_operand && token.text == "&&";
-            follows_operand = (token.kind != Kind::Punct && token.text != "let") || matches!(token.text, "?" | ">");
+            follows_operand =
+                (token.kind != TokenKind::Punct && token.text != "let") || matches!(token.text, "?" | ">");
             splits
         });
         let conditions: Vec<&[Token]> = conditions.collect();
@@ -212,7 +214,7 @@ impl<'t> Conditional<'t> {
     fn has_temporaries(&self) -> bool {
         let Some((pattern, scrutinee)) = self.first_let() else { return false };
         let may_fail = |token: &Token| {
-            token.kind == Kind::Literal || token.text == "[" || token.text.starts_with(char::is_uppercase)
+            token.kind == TokenKind::Literal || token.text == "[" || token.text.starts_with(char::is_uppercase)
         };
         let fails_only_on_none =
             matches!(pattern, [some, inner] if some.text == "Some" && !inner.inner().any_deep(may_fail));
@@ -251,7 +253,7 @@ impl<'t> Conditional<'t> {
 fn count_temporaries(tokens: &[Token]) -> usize {
     let makes_value = |index: usize| match tokens[index].text {
         "(" | "[" if tokens.before(index) == "!" || tokens[index].inner().iter().any(|token| token.text == ",") => true,
-        "(" => index > 0 && (tokens[index - 1].kind != Kind::Punct || matches!(tokens.before(index), ">" | ">>")),
+        "(" => index > 0 && (tokens[index - 1].kind != TokenKind::Punct || matches!(tokens.before(index), ">" | ">>")),
         text => text == "{",
     };
     (0..tokens.len()).map(|index| usize::from(makes_value(index)) + count_temporaries(tokens[index].inner())).sum()
@@ -280,7 +282,7 @@ fn with_labelled_jumps(tokens: &[Token], label: Option<&Token>) -> Option<Vec<To
         } else {
             token.clone()
         });
-        let has_label = tokens.get(index + 1).is_some_and(|next| next.kind == Kind::Lifetime);
+        let has_label = tokens.get(index + 1).is_some_and(|next| next.kind == TokenKind::Lifetime);
         if matches!(token.text, "break" | "continue") && !has_label {
             output.extend(code(label?.text, token.at));
         }
@@ -300,7 +302,7 @@ fn without_braces(arm: Vec<Token>) -> Vec<Token> {
             inner
         }
         // A labelled expression needs braces, since `break 'if 'a: loop {}` would be misparsed.
-        [first, ..] if first.kind == Kind::Lifetime => template("{ @ }", &[&arm], first.at),
+        [first, ..] if first.kind == TokenKind::Lifetime => template("{ @ }", &[&arm], first.at),
         _ => arm,
     }
 }

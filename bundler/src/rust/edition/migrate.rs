@@ -9,13 +9,13 @@ use serde::{Deserialize, Serialize};
 use super::fixes::{self, fix_for};
 use super::lints::DROP_ORDER_LINTS;
 use super::{fragments, panics};
-use crate::diagnostic::{Place, Result, fault};
+use crate::diagnostic::{Result, SourceLocation, fault};
 use crate::files;
 use crate::host::cache::{self, Key, Watched};
 use crate::host::toolchain::Edition;
 use crate::platform::paths;
 use crate::rust::compiler::builds::Builds;
-use crate::rust::compiler::graph::{Owner, Supply};
+use crate::rust::compiler::graph::{CrateOwner, CrateSupply};
 use crate::rust::compiler::messages::{self, RustcOutput, code_of};
 use crate::rust::compiler::mirror::{Mirror, files_read};
 use crate::rust::context::CrateId;
@@ -33,7 +33,7 @@ pub struct Migrated {
     /// The new text of each changed file, by its canonical path. Every line keeps its number.
     pub files: BTreeMap<PathBuf, String>,
     /// The places where the new edition may change the order of drops, and no fix preserves it.
-    pub drop_order: Vec<Place>,
+    pub drop_order: Vec<SourceLocation>,
 }
 
 impl Migrated {
@@ -78,7 +78,7 @@ pub fn migrate(builds: &Builds<'_>, id: CrateId, to: Edition) -> Result<Migrated
         let mut watched = mirror.originals;
         for dependency in builds.graph.closure(id).into_iter().filter(|&other| other != id) {
             let other = &builds.graph.crates[dependency];
-            if other.owner != Owner::ThirdParty && other.supply != Supply::Expanded {
+            if other.owner != CrateOwner::ThirdParty && other.supply != CrateSupply::Expanded {
                 watched.extend(read(dependency, RELEASE)?);
             }
         }
@@ -144,11 +144,11 @@ fn migrate_copy(builds: &Builds<'_>, id: CrateId, to: Edition, mirror: &Mirror, 
 }
 
 /// Returns the lines of the original files at which rustc warns that the order of drops changes.
-fn drop_order_warnings(compiled: &RustcOutput, mirror: &Mirror) -> Vec<Place> {
+fn drop_order_warnings(compiled: &RustcOutput, mirror: &Mirror) -> Vec<SourceLocation> {
     let warnings = compiled.messages.iter().filter(|message| DROP_ORDER_LINTS.contains(&code_of(message)));
     let place = |message| {
         let span = messages::trail(message).find(|span| Path::new(&span.file_name).starts_with(mirror.folder()))?;
-        Some(Place::line(mirror.original_of(span.file_name.as_ref())?, span.line_start))
+        Some(SourceLocation::line(mirror.original_of(span.file_name.as_ref())?, span.line_start))
     };
     warnings.filter_map(place).collect()
 }

@@ -11,7 +11,7 @@ pub mod prelude;
 
 use super::compiler::graph::Crate;
 use super::syntax::token::Token;
-use crate::diagnostic::{Diagnostic, Place, fault};
+use crate::diagnostic::{Diagnostic, SourceLocation, fault};
 use crate::host::toolchain::Edition;
 
 /// The edition and the compiler version that a bundle is written for.
@@ -50,7 +50,7 @@ pub fn adapt(tokens: Vec<Token>, own: Edition, bundle: Dialect) -> Vec<Token> {
 }
 
 /// Returns the error for code that cannot be expressed in the bundle's older edition.
-pub fn inexpressible(krate: &Crate<'_>, bundle: Edition, place: Place, why: &str) -> Diagnostic {
+pub fn inexpressible(krate: &Crate<'_>, bundle: Edition, place: SourceLocation, why: &str) -> Diagnostic {
     fault!("`{}` is written in edition {}, and this cannot be said in edition {bundle}", krate.label(), krate.edition)
         .at(place)
         .note(why)

@@ -1,10 +1,10 @@
 //! Tightens a bundle's layout to fit the judge's size limit while it stays readable, or says which flag would make it
 //! fit.
 
-use super::layout::{Emitted, Fit, Minify, Style, lay_out};
+use super::layout::{BundleStyle, Emitted, Fit, Minify, lay_out};
 use crate::diagnostic::{Diagnostic, Result, fault};
 use crate::judge::Judge;
-use crate::rust::compiler::graph::Graph;
+use crate::rust::compiler::graph::CrateGraph;
 use crate::rust::compiler::provided;
 use crate::rust::expand::load::strip::Strip;
 use crate::rust::link::Linked;
@@ -14,7 +14,7 @@ use crate::text::wording::{counted, grouped, listed};
 
 /// Prints the bundle in the most readable layout that fits the judge's size limit, or in the default layout if none
 /// fits.
-pub fn emit(linked: &Linked, graph: &Graph<'_>, style: Style, judge: &Judge) -> Result<Emitted> {
+pub fn emit(linked: &Linked, graph: &CrateGraph<'_>, style: BundleStyle, judge: &Judge) -> Result<Emitted> {
     let usual = lay_out(linked, graph, style, INDENT.len())?;
     if judge.excess(&usual.text).is_none() || style.minify == Some(Minify::All) {
         return Ok(usual);
@@ -42,8 +42,8 @@ pub fn emit(linked: &Linked, graph: &Graph<'_>, style: Style, judge: &Judge) -> 
 pub fn too_large(
     emitted: &Emitted,
     linked: &Linked,
-    graph: &Graph<'_>,
-    style: Style,
+    graph: &CrateGraph<'_>,
+    style: BundleStyle,
     judge: &Judge,
     last_resort: &str,
 ) -> Option<Diagnostic> {
@@ -63,7 +63,7 @@ pub fn too_large(
         error = error.note(format!("in the tightest readable layout it is {} bytes", grouped(tightest_bytes)));
     }
     for (level, flag) in [(Minify::Libs, "libs"), (Minify::All, "all")] {
-        let tighter = Style { minify: Some(level), ..style };
+        let tighter = BundleStyle { minify: Some(level), ..style };
         if tighter.minify > style.minify
             && let Ok(Emitted { text, .. }) = emit(&as_read_for(linked, level), graph, tighter, judge)
             && judge.excess(&text).is_none()

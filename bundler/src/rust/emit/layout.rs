@@ -3,7 +3,7 @@
 use super::licence::{self, Licences};
 use super::{SourceMap, pretty, punctuation};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::rust::compiler::graph::{Graph, Owner};
+use crate::rust::compiler::graph::{CrateGraph, CrateOwner};
 use crate::rust::context::BINARY;
 use crate::rust::link::Linked;
 use crate::rust::syntax::token::Token;
@@ -24,7 +24,7 @@ pub struct Share {
 }
 
 #[derive(Clone, Copy, Default)]
-pub struct Style {
+pub struct BundleStyle {
     pub minify: Option<Minify>,
     pub licences: Licences,
 }
@@ -57,13 +57,13 @@ pub struct Emitted {
 }
 
 /// Prints the bundle with `indent` spaces for each level of indentation.
-pub(super) fn lay_out(linked: &Linked, graph: &Graph<'_>, style: Style, indent: usize) -> Result<Emitted> {
+pub(super) fn lay_out(linked: &Linked, graph: &CrateGraph<'_>, style: BundleStyle, indent: usize) -> Result<Emitted> {
     let crates = linked.parts.iter().map(|part| &graph.crates[part.krate]);
-    let third_party: Vec<_> = crates.filter(|krate| krate.owner == Owner::ThirdParty).collect();
+    let third_party: Vec<_> = crates.filter(|krate| krate.owner == CrateOwner::ThirdParty).collect();
     let notices = licence::notices(&third_party, style.licences);
     let is_all_minified = style.minify == Some(Minify::All);
-    let print = |tokens: &[Token], owner: Owner| -> Result<String> {
-        let is_minified = is_all_minified || (style.minify == Some(Minify::Libs) && owner != Owner::Solution);
+    let print = |tokens: &[Token], owner: CrateOwner| -> Result<String> {
+        let is_minified = is_all_minified || (style.minify == Some(Minify::Libs) && owner != CrateOwner::Solution);
         if is_minified {
             Ok(write::minified(&punctuation::without_redundant(tokens), &linked.stringified)? + "\n")
         } else {
@@ -73,7 +73,7 @@ pub(super) fn lay_out(linked: &Linked, graph: &Graph<'_>, style: Style, indent: 
     let header =
         if is_all_minified { String::new() } else { write::comments(&linked.header, 0).trim_start().to_owned() + "\n" };
     let mut shares = vec![Share { name: "licences".into(), bytes: notices.credits.len() + notices.texts.len() }];
-    let mut sections = vec![header, notices.credits.clone(), print(&linked.attributes, Owner::Solution)?];
+    let mut sections = vec![header, notices.credits.clone(), print(&linked.attributes, CrateOwner::Solution)?];
     let mut printed = vec![(BINARY, linked.attributes.clone())];
     for part in &linked.parts {
         let krate = &graph.crates[part.krate];

@@ -10,6 +10,6 @@ mod source_map;
 mod tests;
 
 pub use fit::{emit, too_large};
-pub use layout::{Emitted, Fit, Minify, Share, Style, probe};
+pub use layout::{BundleStyle, Emitted, Fit, Minify, Share, probe};
 pub use licence::Licences;
 pub use source_map::SourceMap;

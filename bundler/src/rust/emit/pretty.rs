@@ -10,7 +10,7 @@ use crate::diagnostic::Result;
 use crate::rust::syntax::grammar;
 use crate::rust::syntax::item::{Item, ItemKind};
 use crate::rust::syntax::lex::{is_shallow, lex};
-use crate::rust::syntax::token::{Gap, Kind, Token, TokenSlice};
+use crate::rust::syntax::token::{Gap, Token, TokenKind, TokenSlice};
 use crate::rust::syntax::write::{self, INDENT, as_written, on_one_line};
 
 const PLACEHOLDER: &str = "_Ω";
@@ -129,7 +129,11 @@ fn hide_macro_input<'t>(tokens: &'t [Token], hidden: &mut Vec<&'t [Token]>) -> V
         if is_rules || tokens.is_macro_input(index) {
             let width = on_one_line(token.inner()).len().min(40);
             guarded.truncate(guarded.len() - usize::from(is_rules));
-            guarded.push(token.with_inner(vec![Token::new(Kind::Ident, &format!("{PLACEHOLDER:_<width$}"), token.at)]));
+            guarded.push(token.with_inner(vec![Token::new(
+                TokenKind::Ident,
+                &format!("{PLACEHOLDER:_<width$}"),
+                token.at,
+            )]));
             hidden.push(&tokens[index - usize::from(is_rules)..=index]);
         } else {
             guarded.push(token.map_inner(|inner| hide_macro_input(inner, hidden)));

@@ -1,6 +1,6 @@
 //! Removes redundant commas and braces for minified output. The input of macros and attributes is left as it is.
 
-use crate::rust::syntax::token::{Kind, Token, TokenSlice};
+use crate::rust::syntax::token::{Token, TokenKind, TokenSlice};
 
 pub fn without_redundant(tokens: &[Token]) -> Vec<Token> {
     let (mut kept, mut is_in_where_clause) = (Vec::with_capacity(tokens.len()), false);
@@ -10,7 +10,7 @@ pub fn without_redundant(tokens: &[Token]) -> Vec<Token> {
         let is_for_attribute =
             token.text == "[" && matches!(tokens.before(index), "#" | "!") && token.inner().text(0) != "derive";
         let is_for_macro = tokens.is_macro_input(index) || tokens.is_macro_rules(index);
-        if token.kind != Kind::Group || is_for_attribute || is_for_macro {
+        if token.kind != TokenKind::Group || is_for_attribute || is_for_macro {
             let is_before_end = tokens.text(index + 1) == ";" || is_body(tokens, index + 1);
             let ends_clause = is_in_where_clause && token.text == "," && is_before_end;
             if !ends_clause {

@@ -3,9 +3,9 @@
 use std::cell::OnceCell;
 
 use crate::diagnostic::origins::{Origins, Position};
-use crate::rust::context::{CrateId, Origin};
+use crate::rust::context::{CrateId, TokenOrigin};
 use crate::rust::syntax::lex::lex;
-use crate::rust::syntax::token::{Kind, Token, TokenSlice};
+use crate::rust::syntax::token::{Token, TokenKind, TokenSlice};
 
 /// Maps the words (identifiers, literals and lifetimes) of a printed bundle to their origins. Printing changes only
 /// punctuation, so the nth word of the text is the nth word of the tokens.
@@ -15,7 +15,7 @@ pub struct SourceMap {
     parts: Vec<(CrateId, Vec<Token>)>,
     /// Each word's position in the bundle, with its crate and origin. It is computed on first use, since most bundles
     /// never need it.
-    words: OnceCell<Vec<(Position, CrateId, Origin)>>,
+    words: OnceCell<Vec<(Position, CrateId, TokenOrigin)>>,
 }
 
 impl SourceMap {
@@ -24,7 +24,7 @@ impl SourceMap {
     }
 
     /// Returns the origin of the first word at or after `position` on its line, or else of the last word before it.
-    pub fn origin(&self, position: Position) -> Option<(CrateId, Origin)> {
+    pub fn origin(&self, position: Position) -> Option<(CrateId, TokenOrigin)> {
         let words = self.words.get_or_init(|| self.pair_words());
         let next = words.partition_point(|&(printed, ..)| printed < position);
         let is_on_line = words.get(next).is_some_and(|((line, _), ..)| *line == position.0);
@@ -40,8 +40,8 @@ impl SourceMap {
         origins
     }
 
-    fn pair_words(&self) -> Vec<(Position, CrateId, Origin)> {
-        let written: Vec<(CrateId, Origin)> =
+    fn pair_words(&self) -> Vec<(Position, CrateId, TokenOrigin)> {
+        let written: Vec<(CrateId, TokenOrigin)> =
             self.parts.iter().flat_map(|(krate, tokens)| words_of(tokens).into_iter().map(|at| (*krate, at))).collect();
         let printed = written.first().and_then(|(_, at)| lex(&self.text, *at).ok()).unwrap_or_default();
         words_of(&printed)
@@ -52,10 +52,10 @@ impl SourceMap {
     }
 }
 
-fn words_of(tokens: &[Token]) -> Vec<Origin> {
+fn words_of(tokens: &[Token]) -> Vec<TokenOrigin> {
     let mut words = Vec::new();
     tokens.walk(&mut |token| {
-        if matches!(token.kind, Kind::Ident | Kind::Literal | Kind::Lifetime) {
+        if matches!(token.kind, TokenKind::Ident | TokenKind::Literal | TokenKind::Lifetime) {
             words.push(token.at);
         }
     });

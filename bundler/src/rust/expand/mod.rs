@@ -11,13 +11,13 @@ use super::syntax::token::Token;
 use crate::diagnostic::Result;
 use load::{LoadOptions, Sources};
 use repair::Repairs;
-use resolve::Program;
+use resolve::ResolvedProgram;
 
 /// The whole program, loaded and resolved. Later steps only read it, and ask the pipeline for any change.
 #[derive(Clone, Copy)]
-pub struct Expanded<'a> {
+pub struct ExpandedProgram<'a> {
     pub sources: &'a Sources<'a>,
-    pub program: &'a Program<'a>,
+    pub program: &'a ResolvedProgram<'a>,
 }
 
 /// A saved copy of each loaded crate's token tree, with which later edits can be undone.
@@ -25,13 +25,13 @@ pub struct Snapshot(Vec<(CrateId, Token)>);
 
 pub struct Expander<'g> {
     sources: Sources<'g>,
-    program: Program<'g>,
+    program: ResolvedProgram<'g>,
 }
 
 impl<'g> Expander<'g> {
     /// Reads the binary crate. Its dependencies are read later, when code is found to need them.
     pub fn new(builds: &'g Builds<'g>, load_options: LoadOptions) -> Result<Self> {
-        Ok(Self { sources: Sources::read(builds, load_options)?, program: Program::empty(builds.graph) })
+        Ok(Self { sources: Sources::read(builds, load_options)?, program: ResolvedProgram::empty(builds.graph) })
     }
 
     pub fn read_crate(&mut self, krate: CrateId) -> Result<()> {
@@ -45,8 +45,8 @@ impl<'g> Expander<'g> {
     }
 
     /// Returns the resolved program. It is complete only if the last call of `resolve` returned no repairs.
-    pub fn expanded(&self) -> Expanded<'_> {
-        Expanded { sources: &self.sources, program: &self.program }
+    pub fn expanded(&self) -> ExpandedProgram<'_> {
+        ExpandedProgram { sources: &self.sources, program: &self.program }
     }
 
     pub fn apply(&mut self, repairs: Repairs) -> Result<()> {

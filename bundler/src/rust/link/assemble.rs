@@ -9,10 +9,10 @@ use super::finish::Finisher;
 use super::{AllowedLints, CrateLinker, Rewrite};
 use crate::diagnostic::Diagnostic;
 use crate::host::toolchain::Edition;
-use crate::rust::compiler::graph::{Graph, Owner, Supply};
-use crate::rust::context::{BINARY, CrateId, Name, Origin, TokenId};
-use crate::rust::expand::load::Source;
-use crate::rust::expand::resolve::{Call, Route, What};
+use crate::rust::compiler::graph::{CrateGraph, CrateOwner, CrateSupply};
+use crate::rust::context::{BINARY, CrateId, Name, TokenId, TokenOrigin};
+use crate::rust::expand::load::CrateSource;
+use crate::rust::expand::resolve::{Call, NodeKind, Route};
 use crate::rust::syntax::attribute::{self, Attribute};
 use crate::rust::syntax::comment::Comment;
 use crate::rust::syntax::grammar;
@@ -47,7 +47,7 @@ pub struct Linked {
     pub bundle_position_crates: BTreeSet<CrateId>,
     /// The first place in each crate where the judge's compiler may still select other code. It is filled only when
     /// `cfg`s on the target are evaluated in advance.
-    pub left_open: BTreeMap<CrateId, Origin>,
+    pub left_open: BTreeMap<CrateId, TokenOrigin>,
     /// A warning for each machine-specific value, such as a local path, that the bundle does not keep as `cargo run`
     /// has it.
     pub changes: Vec<Diagnostic>,
@@ -60,10 +60,10 @@ pub struct Linked {
 
 impl Linked {
     /// Returns the judge-provided crates that the bundle's code may name.
-    pub fn provided_crates(&self, graph: &Graph<'_>) -> Vec<CrateId> {
+    pub fn provided_crates(&self, graph: &CrateGraph<'_>) -> Vec<CrateId> {
         let dependencies = self.parts.iter().flat_map(|part| &graph.crates[part.krate].dependencies);
         let provided: BTreeSet<CrateId> =
-            dependencies.map(|&(_, id)| id).filter(|&id| graph.crates[id].supply == Supply::Provided).collect();
+            dependencies.map(|&(_, id)| id).filter(|&id| graph.crates[id].supply == CrateSupply::Provided).collect();
         let is_named = |id: &CrateId| {
             self.parts.iter().any(|part| part.tokens.any_deep(|token| token.name() == graph.crates[*id].name))
         };
@@ -79,8 +79,8 @@ impl CrateLinker<'_> {
                 self.edits.replace(first, last, with);
             }
         }
-        let has_code = |source: &&Source| self.program.root_of(source.id).is_some_and(|root| self.live.has(root));
-        let sources: Vec<&Source> = self.sources.loaded().filter(has_code).collect();
+        let has_code = |source: &&CrateSource| self.program.root_of(source.id).is_some_and(|root| self.live.has(root));
+        let sources: Vec<&CrateSource> = self.sources.loaded().filter(has_code).collect();
         for source in &sources {
             self.default_roots(source, &reached);
         }
@@ -117,7 +117,7 @@ impl CrateLinker<'_> {
     /// are moved to `attributes`.
     fn part(
         &self,
-        source: &Source,
+        source: &CrateSource,
         finisher: &Finisher<'_>,
         allowed: &AllowedLints,
         attributes: &mut Vec<Vec<Token>>,
@@ -152,7 +152,7 @@ impl CrateLinker<'_> {
 
     fn silenced_lints<'l>(&self, krate: CrateId, allowed: &'l AllowedLints) -> Vec<&'l str> {
         let mut lints = match self.program.graph.crates[krate].owner {
-            Owner::Solution => vec!["unused"],
+            CrateOwner::Solution => vec!["unused"],
             _ if self.has_static_mut(krate) => vec!["warnings", "static_mut_refs"],
             _ => vec!["warnings"],
         };
@@ -167,7 +167,7 @@ impl CrateLinker<'_> {
         let is_moved_to_2024 =
             crates[BINARY].edition < Edition::E2024 && self.sources.load_options.dialect.edition >= Edition::E2024;
         let has_static_mut =
-            |source: &Source| crates[source.id].owner == Owner::Solution && self.has_static_mut(source.id);
+            |source: &CrateSource| crates[source.id].owner == CrateOwner::Solution && self.has_static_mut(source.id);
         let foreseen = (is_moved_to_2024 && self.sources.loaded().any(has_static_mut)).then_some("static_mut_refs");
         foreseen.into_iter().chain(allowed.get(&BINARY).into_iter().flatten().map(String::as_str)).collect()
     }
@@ -181,7 +181,7 @@ impl CrateLinker<'_> {
 
     /// Rewrites `crate::` in the macro rules that no known call has used. There it most likely means the crate that
     /// defines the macro.
-    fn default_roots(&mut self, source: &Source, reached: &FxHashSet<TokenId>) {
+    fn default_roots(&mut self, source: &CrateSource, reached: &FxHashSet<TokenId>) {
         for transcriber in transcribers(source.root.inner()) {
             transcriber.inner().walk_lists(&mut |list| {
                 for (index, token) in list.iter().enumerate() {
@@ -198,7 +198,7 @@ impl CrateLinker<'_> {
     fn solution_macros_would_leak(&self) -> bool {
         let live = || self.live.nodes(self.program).map(|(_, node)| node);
         let defined: FxHashSet<Name> = live()
-            .filter(|node| node.krate == BINARY && matches!(node.what, What::Macro(_)))
+            .filter(|node| node.krate == BINARY && matches!(node.what, NodeKind::Macro(_)))
             .map(|node| node.name)
             .collect();
         live().filter(|node| node.krate != BINARY).any(|node| {

@@ -3,8 +3,8 @@
 
 use super::CrateLinker;
 use crate::diagnostic::Result;
-use crate::rust::compiler::graph::Owner;
-use crate::rust::expand::repair::builtin::{Evaluator, Value};
+use crate::rust::compiler::graph::CrateOwner;
+use crate::rust::expand::repair::builtin::{BuiltinValue, Evaluator};
 use crate::rust::expand::repair::write_out::WriteOut;
 use crate::rust::expand::resolve::{Node, NodeId};
 use crate::rust::syntax::token::{Token, TokenSlice};
@@ -19,7 +19,8 @@ impl CrateLinker<'_> {
             self.bundle_position_crates.insert(id.krate);
             return Ok(false);
         }
-        let Some(Value { tokens, change, file_read }) = (Evaluator { program, sources: self.sources }).value(id)?
+        let Some(BuiltinValue { tokens, change, file_read }) =
+            (Evaluator { program, sources: self.sources }).value(id)?
         else {
             return Ok(false);
         };
@@ -43,7 +44,7 @@ impl CrateLinker<'_> {
     fn may_use_bundle_position(&self, id: NodeId) -> bool {
         let (program, is_in_macro) = (self.program, self.program.written_call(id).is_some());
         // A third-party crate's path is specific to this machine, and shows only in that crate's panic messages.
-        if program.graph.crates[id.krate].owner == Owner::ThirdParty {
+        if program.graph.crates[id.krate].owner == CrateOwner::ThirdParty {
             return is_in_macro || program.standard_macro(id) == Some("file");
         }
         let prints_to_stderr = |&outer: &NodeId| {

@@ -5,12 +5,12 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashSet;
 
 use super::CrateLinker;
-use crate::diagnostic::{Diagnostic, Place, Result, fault};
+use crate::diagnostic::{Diagnostic, Result, SourceLocation, fault};
 use crate::host::toolchain::Edition;
-use crate::rust::compiler::graph::Owner;
-use crate::rust::context::{CrateId, Name, Origin};
+use crate::rust::compiler::graph::CrateOwner;
+use crate::rust::context::{CrateId, Name, TokenOrigin};
 use crate::rust::edition::{inexpressible, prelude};
-use crate::rust::expand::resolve::{Namespace, NodeId, ScopeId, What};
+use crate::rust::expand::resolve::{Namespace, NodeId, NodeKind, ScopeId};
 use crate::rust::syntax::grammar;
 use crate::rust::syntax::lex::template;
 use crate::rust::syntax::token::{Token, TokenSlice};
@@ -97,7 +97,7 @@ impl CrateLinker<'_> {
         let (mut changes, mut seen) = (BTreeMap::new(), FxHashSet::default());
         let is_bundle_old = self.edition < Edition::E2021;
         for (id, node) in self.live.nodes(self.program) {
-            let is_function = matches!(node.what, What::Value | What::Member);
+            let is_function = matches!(node.what, NodeKind::Value | NodeKind::Member);
             if is_function && is_bundle_old && self.edition_of(id) >= Edition::E2021 {
                 let change = "this closure may hold whole variables where it held their fields";
                 changes.extend(
@@ -123,20 +123,20 @@ impl CrateLinker<'_> {
                 );
             }
         }
-        let warning = |(place, (krate, change)): (Place, (CrateId, &str))| {
+        let warning = |(place, (krate, change)): (SourceLocation, (CrateId, &str))| {
             let (krate, bundle) = (&self.program.graph.crates[krate], self.edition);
             fault!(
                 "`{}` was written for edition {}, and in the bundle's {bundle}, {change}",
                 krate.label(),
                 krate.edition
             )
-            .at((krate.owner != Owner::ThirdParty).then_some(place))
+            .at((krate.owner != CrateOwner::ThirdParty).then_some(place))
         };
         changes.into_iter().map(warning).collect()
     }
 }
 
-fn into_iter_calls(tokens: &[Token]) -> Vec<Origin> {
+fn into_iter_calls(tokens: &[Token]) -> Vec<TokenOrigin> {
     let mut places = Vec::new();
     tokens.walk_lists(&mut |list| {
         places.extend(
@@ -146,7 +146,7 @@ fn into_iter_calls(tokens: &[Token]) -> Vec<Origin> {
     places
 }
 
-fn closures_moving_fields(tokens: &[Token]) -> Vec<Origin> {
+fn closures_moving_fields(tokens: &[Token]) -> Vec<TokenOrigin> {
     fn has_field(tokens: &[Token]) -> bool {
         let is_field = |index: usize| tokens.before(index) == "." && !matches!(tokens.text(index + 1), "(" | "::");
         (0..tokens.len()).any(|index| is_field(index) || has_field(tokens[index].inner()))

@@ -6,15 +6,15 @@ use rustc_hash::FxHashSet;
 use super::names::BundleNames;
 use crate::rust::context::TokenId;
 use crate::rust::expand::load::strip::Strip;
-use crate::rust::expand::resolve::{Program, What};
+use crate::rust::expand::resolve::{NodeKind, ResolvedProgram};
 use crate::rust::shake::Liveness;
 use crate::rust::syntax::attribute::Attribute;
 use crate::rust::syntax::lex::code;
 use crate::rust::syntax::macro_rules::needs_parentheses;
-use crate::rust::syntax::token::{Fragment, Gap, Kind, Token, TokenSlice};
+use crate::rust::syntax::token::{Fragment, Gap, Token, TokenKind, TokenSlice};
 
 pub struct Finisher<'a> {
-    program: &'a Program<'a>,
+    program: &'a ResolvedProgram<'a>,
     names: &'a BundleNames,
     /// The tokens that reach `stringify!`, whose spacing therefore shows in the program's output.
     pub stringified: FxHashSet<TokenId>,
@@ -24,11 +24,11 @@ pub struct Finisher<'a> {
 }
 
 impl<'a> Finisher<'a> {
-    pub fn new(program: &'a Program<'a>, live: &Liveness, names: &'a BundleNames) -> Self {
+    pub fn new(program: &'a ResolvedProgram<'a>, live: &Liveness, names: &'a BundleNames) -> Self {
         let is_matcher =
             |list: &[Token]| list.text(0) == "doc" && list.text(1) == "=" && list.iter().any(|token| token.text == ":");
         let mut matches_docs = false;
-        for (_, node) in live.nodes(program).filter(|(_, node)| matches!(node.what, What::Macro(_))) {
+        for (_, node) in live.nodes(program).filter(|(_, node)| matches!(node.what, NodeKind::Macro(_))) {
             node.item().tokens.walk_lists(&mut |list| matches_docs |= is_matcher(list));
         }
         Self { program, names, stringified: program.stringified().map(|(_, token)| token.id).collect(), matches_docs }
@@ -40,12 +40,12 @@ impl<'a> Finisher<'a> {
         for (index, token) in tokens.iter().enumerate() {
             let start = plain.len();
             match token.kind {
-                Kind::CrateRoot(krate) => plain.extend(code(&self.names.root(krate), token.at)),
-                Kind::Opaque(fragment) => plain.extend(self.opened(fragment, group, index, strip)),
-                Kind::Group if strip.docs && tokens.is_macro_input(index) && !self.matches_docs => {
+                TokenKind::CrateRoot(krate) => plain.extend(code(&self.names.root(krate), token.at)),
+                TokenKind::Opaque(fragment) => plain.extend(self.opened(fragment, group, index, strip)),
+                TokenKind::Group if strip.docs && tokens.is_macro_input(index) && !self.matches_docs => {
                     plain.push(token.with_inner(self.with_blank_docs(&self.finish(token, strip))))
                 }
-                Kind::Group => plain.push(token.with_inner(self.finish(token, strip))),
+                TokenKind::Group => plain.push(token.with_inner(self.finish(token, strip))),
                 _ => plain.push(token.clone()),
             }
             if let Some(first) = plain.get_mut(start) {

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use super::CrateLinker;
 use super::assemble::CratePart;
 use crate::rust::compiler::target::{Targets, describes_target};
-use crate::rust::context::{CrateId, Origin};
+use crate::rust::context::{CrateId, TokenOrigin};
 use crate::rust::expand::load::rulings::{Remains, Ruling};
 use crate::rust::syntax::lex::code;
 use crate::rust::syntax::predicate::Flag;
@@ -26,7 +26,7 @@ pub struct TargetConditions {
     decided: BTreeMap<Flag, bool>,
     /// The first place in each crate where the code still depends on something that only the judge's compiler can
     /// decide.
-    pub left_open: BTreeMap<CrateId, Origin>,
+    pub left_open: BTreeMap<CrateId, TokenOrigin>,
 }
 
 impl CrateLinker<'_> {
@@ -72,7 +72,7 @@ impl TargetConditions {
 
     /// Returns the `#[cfg(..)] compile_error!(..)` item that rejects any other target, or nothing if no option needs
     /// it.
-    pub fn guard(&self, targets: &Targets, at: Origin) -> Vec<Token> {
+    pub fn guard(&self, targets: &Targets, at: TokenOrigin) -> Vec<Token> {
         let Some(condition) = mismatch_predicate(&self.decided) else { return Vec::new() };
         let by_hand = self.decided.keys().filter(|(name, _)| !describes_target(name));
         let flags: String = by_hand.map(|(name, _)| format!(" --cfg {name}")).collect();
@@ -81,7 +81,7 @@ impl TargetConditions {
     }
 }
 
-fn first_use(tokens: &[Token], is_wanted: impl Fn(&str) -> bool) -> Option<Origin> {
+fn first_use(tokens: &[Token], is_wanted: impl Fn(&str) -> bool) -> Option<TokenOrigin> {
     let mut first = None;
     tokens.walk(&mut |token| first = first.or(is_wanted(token.text).then_some(token.at)));
     first

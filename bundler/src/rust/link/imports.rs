@@ -3,7 +3,7 @@
 use super::CrateLinker;
 use super::paths::bound_as;
 use crate::host::toolchain::Edition;
-use crate::rust::compiler::graph::Supply;
+use crate::rust::compiler::graph::CrateSupply;
 use crate::rust::context::BINARY;
 use crate::rust::expand::resolve::{Imported, Meanings, Namespace, NodeId, Route, ScopeId, Target};
 use crate::rust::syntax::lex::code;
@@ -50,7 +50,7 @@ impl CrateLinker<'_> {
     fn is_left_behind(&self, found: &Meanings) -> bool {
         let is_procedural = |target: &Target| match *target {
             Target::Crate(krate) | Target::Outside(Some(krate), _) => {
-                self.program.graph.crates[krate].supply == Supply::Expanded
+                self.program.graph.crates[krate].supply == CrateSupply::Expanded
             }
             _ => false,
         };
@@ -99,11 +99,11 @@ impl CrateLinker<'_> {
         let unread = if let Target::Crate(krate) = target { Some(&self.program.graph.crates[krate]) } else { None };
         if let Some(macro_use) = item.attribute("macro_use") {
             self.rewrite(id, macro_use.0, Some(Vec::new()));
-            if let Some(krate) = unread.filter(|krate| krate.supply == Supply::Provided) {
+            if let Some(krate) = unread.filter(|krate| krate.supply == CrateSupply::Provided) {
                 self.hoisted.insert(format!("{} extern crate {} as _;", on_one_line(macro_use.0), krate.name));
             }
         }
-        let is_left_behind = unread.is_some_and(|krate| krate.supply == Supply::Expanded);
+        let is_left_behind = unread.is_some_and(|krate| krate.supply == CrateSupply::Expanded);
         if is_left_behind || node.name == "_" || self.is_declared_here(node.scope, node.name, target) {
             return self.edits.remove(item.tokens[0].id, item.last().id);
         }

@@ -18,11 +18,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use assemble::Linked;
 
-use super::context::{CrateId, Origin, TokenId};
-use super::expand::Expanded;
+use super::context::{CrateId, TokenId, TokenOrigin};
+use super::expand::ExpandedProgram;
 use super::expand::load::Sources;
 use super::expand::load::cfg::Decided;
-use super::expand::resolve::{Mention, MethodCall, NodeId, Program, ScopeId, What};
+use super::expand::resolve::{Mention, MethodCall, NodeId, NodeKind, ResolvedProgram, ScopeId};
 use super::shake::Liveness;
 use super::syntax::edit::Edits;
 use super::syntax::lex::code;
@@ -62,7 +62,7 @@ struct Rewrite {
 }
 
 struct CrateLinker<'a> {
-    program: &'a Program<'a>,
+    program: &'a ResolvedProgram<'a>,
     sources: &'a Sources<'a>,
     /// The edition that the bundle is written in.
     edition: Edition,
@@ -84,7 +84,7 @@ struct CrateLinker<'a> {
 }
 
 pub fn link(
-    Expanded { sources, program }: Expanded<'_>,
+    ExpandedProgram { sources, program }: ExpandedProgram<'_>,
     live: &Liveness,
     allowed: &AllowedLints,
 ) -> Result<LinkOutcome> {
@@ -142,11 +142,11 @@ impl CrateLinker<'_> {
     fn link_node(&mut self, id: NodeId) -> Result<()> {
         let node = &self.program.nodes[id];
         match &node.what {
-            What::Import(imported) => self.link_import(id, imported),
-            What::ExternCrate(target) => self.link_extern_crate(id, *target),
-            What::Macro(_) => self.link_macro(id),
-            What::ExternBlock => self.refuse_native_library(id)?,
-            What::Call(call) => {
+            NodeKind::Import(imported) => self.link_import(id, imported),
+            NodeKind::ExternCrate(target) => self.link_extern_crate(id, *target),
+            NodeKind::Macro(_) => self.link_macro(id),
+            NodeKind::ExternBlock => self.refuse_native_library(id)?,
+            NodeKind::Call(call) => {
                 self.link_path(id, node.scope, &call.path, call.callee.route);
                 self.link_callee(id, call);
                 self.keep_panic_format(id, call.input.inner());
@@ -207,7 +207,7 @@ impl CrateLinker<'_> {
     }
 
     /// Adds an item to the top of the module that contains `scope`, unless the same item was already added there.
-    fn insert(&mut self, scope: ScopeId, item: String, at: Origin) {
+    fn insert(&mut self, scope: ScopeId, item: String, at: TokenOrigin) {
         let braces = self.program.scopes[self.program.scopes[scope].module].braces;
         let tokens = code(&item, at);
         if self.inserted.insert((braces, item)) {

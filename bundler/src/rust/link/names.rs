@@ -2,9 +2,9 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::rust::compiler::graph::Supply;
+use crate::rust::compiler::graph::CrateSupply;
 use crate::rust::context::{BINARY, Context, CrateId, Name};
-use crate::rust::expand::resolve::{Namespace, NodeId, Program, Route, ScopeId, Target, What};
+use crate::rust::expand::resolve::{Namespace, NodeId, NodeKind, ResolvedProgram, Route, ScopeId, Target};
 use crate::rust::shake::Liveness;
 use crate::rust::syntax::token::is_keyword;
 use crate::text::WordSet;
@@ -21,7 +21,7 @@ pub struct BundleNames {
 }
 
 impl BundleNames {
-    pub fn choose(program: &Program<'_>, live: &Liveness) -> Self {
+    pub fn choose(program: &ResolvedProgram<'_>, live: &Liveness) -> Self {
         let modules = module_names(program);
         Self { macros: macro_names(program, live, &modules), modules }
     }
@@ -36,10 +36,10 @@ impl BundleNames {
     }
 }
 
-fn module_names(program: &Program<'_>) -> FxHashMap<CrateId, Name> {
+fn module_names(program: &ResolvedProgram<'_>) -> FxHashMap<CrateId, Name> {
     let graph = program.graph;
     let mut used_names: FxHashSet<Name> =
-        graph.crates.iter().filter(|krate| krate.supply == Supply::Provided).map(|krate| krate.name).collect();
+        graph.crates.iter().filter(|krate| krate.supply == CrateSupply::Provided).map(|krate| krate.name).collect();
     let solution: Vec<ScopeId> =
         program.scopes.of_crate(BINARY).filter(|(id, scope)| scope.module == *id).map(|(id, _)| id).collect();
     let path_heads: FxHashSet<Name> = program
@@ -75,11 +75,15 @@ fn module_names(program: &Program<'_>) -> FxHashMap<CrateId, Name> {
     modules
 }
 
-fn macro_names(program: &Program<'_>, live: &Liveness, modules: &FxHashMap<CrateId, Name>) -> FxHashMap<NodeId, Name> {
+fn macro_names(
+    program: &ResolvedProgram<'_>,
+    live: &Liveness,
+    modules: &FxHashMap<CrateId, Name>,
+) -> FxHashMap<NodeId, Name> {
     let mut used_names: FxHashSet<Name> = program.nodes.values().map(|node| node.name).collect();
     let (mut macros, mut shared) = (FxHashMap::default(), FxHashMap::default());
     for (_, node) in live.nodes(program) {
-        let (What::Export(definition), Some(module)) = (&node.what, modules.get(&node.krate)) else { continue };
+        let (NodeKind::Export(definition), Some(module)) = (&node.what, modules.get(&node.krate)) else { continue };
         // Definitions of one macro under different `cfg`s get the same new name.
         let name = *shared.entry((node.krate, node.name)).or_insert_with(|| {
             first_free(program.graph.context, &format!("{module}_{}", node.name), |name| !used_names.contains(name))

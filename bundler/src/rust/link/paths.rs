@@ -5,13 +5,13 @@ use rustc_hash::FxHashSet;
 use super::CrateLinker;
 use crate::host::toolchain::Edition;
 use crate::rust::context::{BINARY, Name, TokenId};
-use crate::rust::expand::resolve::{Namespace, Node, NodeId, Program, Route, ScopeId, Target};
+use crate::rust::expand::resolve::{Namespace, Node, NodeId, ResolvedProgram, Route, ScopeId, Target};
 use crate::rust::syntax::lex::code;
-use crate::rust::syntax::token::{Kind, Token};
-use crate::rust::syntax::use_tree::Path;
+use crate::rust::syntax::token::{Token, TokenKind};
+use crate::rust::syntax::use_tree::SimplePath;
 
 impl CrateLinker<'_> {
-    pub(super) fn link_mention(&mut self, id: NodeId, scope: ScopeId, path: &Path) {
+    pub(super) fn link_mention(&mut self, id: NodeId, scope: ScopeId, path: &SimplePath) {
         let Some(head) = path.segments.first() else { return };
         let route = match self.program.crates[self.program.nodes[id].krate].prelude.get(head.name()) {
             Some(_) if path.single().is_none() => self.program.resolve_path(scope, path, Namespace::Value).route,
@@ -25,7 +25,7 @@ impl CrateLinker<'_> {
 
     /// Links a path outside a `use`. If it starts with a crate's name, that name is imported and not rewritten, so the
     /// code reads as it was written.
-    pub(super) fn link_path(&mut self, id: NodeId, scope: ScopeId, path: &Path, route: Route) {
+    pub(super) fn link_path(&mut self, id: NodeId, scope: ScopeId, path: &SimplePath, route: Route) {
         let Some(head) = path.segments.first() else { return };
         match (route, path.global) {
             (Route::Prelude(target), Some(colons)) => {
@@ -37,10 +37,10 @@ impl CrateLinker<'_> {
     }
 
     /// Rewrites a leading `crate` or `$crate` to the path of that crate's module.
-    pub(super) fn link_root(&mut self, id: NodeId, scope: ScopeId, path: &Path) {
+    pub(super) fn link_root(&mut self, id: NodeId, scope: ScopeId, path: &SimplePath) {
         let Some(head) = path.segments.first() else { return };
         let krate = match head.kind {
-            Kind::CrateRoot(krate) => krate,
+            TokenKind::CrateRoot(krate) => krate,
             _ if head.text == "crate" => id.krate,
             _ => return,
         };
@@ -59,7 +59,7 @@ impl CrateLinker<'_> {
 
     /// Returns whether a leading `crate` may become the shorter `self` or `super`. It may not inside a macro, nor in
     /// `use crate::{self as top, a}`, where the first import has no relative form and the others share its `crate`.
-    fn may_be_relative(&self, id: NodeId, path: &Path) -> bool {
+    fn may_be_relative(&self, id: NodeId, path: &SimplePath) -> bool {
         let node = &self.program.nodes[id];
         let siblings = node.imported().and(node.parent).map_or(&[][..], |parent| &self.program.nodes[parent].children);
         let sibling_paths =
@@ -135,7 +135,7 @@ pub fn bound_as(path: &str, name: &str) -> String {
 }
 
 /// Returns the `crate` tokens that some macro matches on their own, and that must therefore stay one token.
-pub fn picked_roots(program: &Program<'_>) -> FxHashSet<TokenId> {
+pub fn picked_roots(program: &ResolvedProgram<'_>) -> FxHashSet<TokenId> {
     program
         .nodes
         .values()

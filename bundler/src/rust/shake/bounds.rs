@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::headers::Headers;
 use crate::rust::context::Name;
-use crate::rust::expand::resolve::Program;
+use crate::rust::expand::resolve::ResolvedProgram;
 use crate::rust::syntax::token::TokenSlice;
 
 /// Maps a trait's name to every identifier in the headers of its impls for generic or foreign types. That includes the
@@ -17,7 +17,7 @@ use crate::rust::syntax::token::TokenSlice;
 pub struct ImplBounds(FxHashMap<Name, Vec<Name>>);
 
 impl ImplBounds {
-    pub fn index(program: &Program<'_>, headers: &Headers) -> Self {
+    pub fn index(program: &ResolvedProgram<'_>, headers: &Headers) -> Self {
         let mut behind: FxHashMap<Name, Vec<Name>> = FxHashMap::default();
         for (id, node) in program.nodes.iter() {
             let Some(header) = headers.get(id).filter(|header| header.self_type.is_none()) else { continue };

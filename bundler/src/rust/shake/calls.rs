@@ -5,13 +5,13 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Liveness;
-use crate::rust::compiler::graph::Owner;
+use crate::rust::compiler::graph::CrateOwner;
 use crate::rust::context::{CrateId, Name};
-use crate::rust::expand::resolve::{NodeId, Program, What};
+use crate::rust::expand::resolve::{NodeId, NodeKind, ResolvedProgram};
 use crate::rust::syntax::item::{Item, ItemKind};
 use crate::rust::syntax::macro_rules::{Rules, dissolve};
 use crate::rust::syntax::token::{Token, TokenSlice};
-use crate::rust::syntax::use_tree::Path;
+use crate::rust::syntax::use_tree::SimplePath;
 
 /// The limit on a macro's recursion, which is rustc's default `recursion_limit`.
 const MAX_RECURSION: usize = 128;
@@ -26,16 +26,16 @@ pub struct Trimming {
 }
 
 /// Returns the live `macro_rules!` calls that are written in the source in item position.
-pub fn item_calls(program: &Program<'_>, live: &Liveness) -> Vec<NodeId> {
+pub fn item_calls(program: &ResolvedProgram<'_>, live: &Liveness) -> Vec<NodeId> {
     let calls = live.nodes(program).filter(|(_, node)| node.makes_items()).map(|(id, _)| id);
     calls.filter(|&id| program.written_call(id) == Some(id)).collect()
 }
 
 /// Decides which library macro calls to shorten or to write out, so that their unused items can be removed. `kept` is
 /// the code that is live while the calls are unchanged.
-pub fn plan_trimming(program: &Program<'_>, kept: &Liveness, entry: &[Path]) -> Trimming {
+pub fn plan_trimming(program: &ResolvedProgram<'_>, kept: &Liveness, entry: &[SimplePath]) -> Trimming {
     let mut calls = item_calls(program, kept);
-    calls.retain(|id| program.graph.crates[id.krate].owner != Owner::Solution);
+    calls.retain(|id| program.graph.crates[id.krate].owner != CrateOwner::Solution);
     let mut trimming = Trimming::default();
     if calls.is_empty() {
         return trimming;
@@ -67,12 +67,12 @@ pub struct Dropped {
 impl Dropped {
     /// Whether trimming cut too much, because more items with a dropped name are live than were needed. A call that
     /// could not be trimmed may keep such an item, which then lacks the code that was cut.
-    pub fn is_missed(&self, program: &Program<'_>, live: &Liveness) -> bool {
+    pub fn is_missed(&self, program: &ResolvedProgram<'_>, live: &Liveness) -> bool {
         count_by_name(program, live, &self.names).iter().any(|(name, count)| Some(count) > self.needed.get(name))
     }
 }
 
-fn count_by_name(program: &Program<'_>, live: &Liveness, names: &FxHashSet<Name>) -> FxHashMap<Name, usize> {
+fn count_by_name(program: &ResolvedProgram<'_>, live: &Liveness, names: &FxHashSet<Name>) -> FxHashMap<Name, usize> {
     let mut counts = FxHashMap::default();
     for (_, node) in live.nodes(program).filter(|(_, node)| names.contains(node.name)) {
         *counts.entry(node.name).or_default() += 1;
@@ -81,23 +81,30 @@ fn count_by_name(program: &Program<'_>, live: &Liveness, names: &FxHashSet<Name>
 }
 
 /// Counts the tokens of a node that stay in the bundle, with macro calls in item position counted as their expansions.
-fn size(program: &Program<'_>, live: &Liveness, id: NodeId) -> usize {
+fn size(program: &ResolvedProgram<'_>, live: &Liveness, id: NodeId) -> usize {
     let node = &program.nodes[id];
     match node.what {
         _ if !live.has(id) => 0,
-        What::Impl | What::Trait | What::Module(_) => node.item().header().len() + size_of_children(program, live, id),
+        NodeKind::Impl | NodeKind::Trait | NodeKind::Module(_) => {
+            node.item().header().len() + size_of_children(program, live, id)
+        }
         _ if node.makes_items() => size_of_children(program, live, id),
         _ => node.item().tokens.size(),
     }
 }
 
-fn size_of_children(program: &Program<'_>, live: &Liveness, id: NodeId) -> usize {
+fn size_of_children(program: &ResolvedProgram<'_>, live: &Liveness, id: NodeId) -> usize {
     program.nodes[id].children.iter().map(|&child| size(program, live, child)).sum()
 }
 
 /// Returns a macro call's input without the entries that produce no needed item, as `impls!(u8, u16)` may become
 /// `impls!(u8)`. Returns `None` unless the shorter input expands to exactly the remaining items.
-fn shortened_input(program: &Program<'_>, needed: &Liveness, id: NodeId, names: &mut FxHashSet<Name>) -> Option<Token> {
+fn shortened_input(
+    program: &ResolvedProgram<'_>,
+    needed: &Liveness,
+    id: NodeId,
+    names: &mut FxHashSet<Name>,
+) -> Option<Token> {
     let call = program.nodes[id].call()?;
     let (name, [(definition, rules)]) =
         (call.path.single()?.text, &program.macros_in(&call.callee).collect::<Vec<_>>()[..])

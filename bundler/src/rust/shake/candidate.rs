@@ -3,11 +3,11 @@
 use super::clues::SHAPES;
 use super::headers::{Headers, members_of};
 use crate::rust::context::Name;
-use crate::rust::expand::resolve::{Namespace, NodeId, Program, ScopeId, Target, What};
+use crate::rust::expand::resolve::{Namespace, NodeId, NodeKind, ResolvedProgram, ScopeId, Target};
 use crate::rust::syntax::item::{ImplHeader, generic_names};
 use crate::rust::syntax::standard_macros::derived_method;
-use crate::rust::syntax::token::{Kind, Token, TokenSlice};
-use crate::rust::syntax::use_tree::Path;
+use crate::rust::syntax::token::{Token, TokenKind, TokenSlice};
+use crate::rust::syntax::use_tree::SimplePath;
 
 const MAX_ALIAS_DEPTH: usize = 8;
 
@@ -24,7 +24,7 @@ pub struct Candidate {
 }
 
 impl Candidate {
-    pub fn of(program: &Program<'_>, headers: &Headers, id: NodeId) -> Self {
+    pub fn of(program: &ResolvedProgram<'_>, headers: &Headers, id: NodeId) -> Self {
         let (self_type, trait_arguments, methods) = Default::default();
         let mut candidate = Self {
             id,
@@ -35,7 +35,7 @@ impl Candidate {
             references: 0,
             is_for_own_type: false,
         };
-        if let What::Derive = program.nodes[id].what {
+        if let NodeKind::Derive = program.nodes[id].what {
             candidate.is_for_own_type = true;
             candidate.self_type.push(program.nodes[program.owner(id)].name);
             candidate
@@ -57,7 +57,7 @@ impl Candidate {
         candidate.name = match (header.traits.first(), header.outside_trait) {
             (Some(&own), _) => program.nodes[own].name,
             (None, Some(name)) if !name.is_empty() => name,
-            _ => Path::at_start_of(written.trait_path.unwrap_or_default()).last_name(),
+            _ => SimplePath::at_start_of(written.trait_path.unwrap_or_default()).last_name(),
         };
         let declared = header.traits.iter().flat_map(|&own| members_of(program, own));
         candidate.methods.extend(declared.map(|member| (program.nodes[member].name, Some(member))));
@@ -68,24 +68,30 @@ impl Candidate {
 }
 
 /// Returns the names of the types in `tokens` as rustc prints them, with aliases and renamed imports resolved.
-fn type_names(program: &Program<'_>, scope: ScopeId, tokens: &[Token], generics: &[Token], depth: usize) -> Vec<Name> {
+fn type_names(
+    program: &ResolvedProgram<'_>,
+    scope: ScopeId,
+    tokens: &[Token],
+    generics: &[Token],
+    depth: usize,
+) -> Vec<Name> {
     let (parameters, mut names) = (generic_names(generics), Vec::new());
     // A macro in type position may expand to any type, so no name is certain.
     if tokens.any_deep(|token| token.text == "!") {
         return names;
     }
     tokens.walk(&mut |token| {
-        if token.kind == Kind::Literal || SHAPES.contains(&token.text) {
+        if token.kind == TokenKind::Literal || SHAPES.contains(&token.text) {
             names.push(token.text);
         }
     });
-    for path in Path::all_in(tokens) {
+    for path in SimplePath::all_in(tokens) {
         let (Some(first), Some(last)) = (path.segments.first(), path.segments.last()) else { continue };
         if first.text == "Self" || parameters.iter().any(|parameter| parameter.text == first.text) {
             continue;
         }
         match program.resolve_path(scope, &path, Namespace::Type).targets.first() {
-            Some(&Target::Node(id)) if matches!(program.nodes[id].what, What::Alias) && depth < MAX_ALIAS_DEPTH => {
+            Some(&Target::Node(id)) if matches!(program.nodes[id].what, NodeKind::Alias) && depth < MAX_ALIAS_DEPTH => {
                 let alias = &program.nodes[id];
                 let aliased = alias.item().header().rsplit(|token| token.text == "=").next().unwrap_or_default();
                 names.extend(type_names(program, alias.scope, aliased, alias.item().generics(), depth + 1));

@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use super::Liveness;
 use crate::host::cache::Key;
 use crate::rust::context::{CrateId, TokenId};
-use crate::rust::expand::resolve::{Node, NodeId, Program, What};
+use crate::rust::expand::resolve::{Node, NodeId, NodeKind, ResolvedProgram};
 use crate::rust::syntax::standard_macros::derived_method;
 use crate::rust::syntax::write::on_one_line;
 
@@ -21,11 +21,11 @@ pub struct Instances {
 }
 
 impl Instances {
-    fn include(&self, program: &Program<'_>, id: NodeId) -> bool {
+    fn include(&self, program: &ResolvedProgram<'_>, id: NodeId) -> bool {
         let node = &program.nodes[id];
         let is_written = |item: &Node, name: &str| self.written.contains(&(item.anchor().id, name.to_owned()));
         match node.what {
-            What::Derive => {
+            NodeKind::Derive => {
                 derived_method(node.name).is_some_and(|name| is_written(&program.nodes[program.owner(id)], name))
             }
             _ if !node.is_function() => false,
@@ -63,7 +63,7 @@ impl PutBack {
 impl Evidence {
     /// Matches the functions that rustc compiled to nodes. `instances` must come from a bundle of all the code in
     /// `live`.
-    pub fn new(program: &Program<'_>, live: &Liveness, instances: &Instances) -> Self {
+    pub fn new(program: &ResolvedProgram<'_>, live: &Liveness, instances: &Instances) -> Self {
         let compiled = live.nodes(program).map(|(id, _)| id).filter(|&id| instances.include(program, id)).collect();
         Self { compiled, put_back: PutBack::These(BTreeSet::new()), exempt: BTreeSet::new() }
     }
@@ -71,9 +71,9 @@ impl Evidence {
 
 /// Returns a cache key for a function or an impl. It is built from the item's path, so edits to other code do not
 /// change it.
-pub fn lasting_key(program: &Program<'_>, id: NodeId) -> Key {
+pub fn lasting_key(program: &ResolvedProgram<'_>, id: NodeId) -> Key {
     let part = |id: NodeId| match &program.nodes[id] {
-        node @ Node { what: What::Impl, .. } => on_one_line(node.item().header()),
+        node @ Node { what: NodeKind::Impl, .. } => on_one_line(node.item().header()),
         node => node.name.to_owned(),
     };
     Key::of((program.graph.crates[id.krate].label(), Vec::from_iter(program.ancestry(id).map(part))))

@@ -4,11 +4,11 @@ use index_vec::IndexVec;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::rust::context::{CrateId, Name};
-use crate::rust::expand::resolve::{Found, Namespace, Node, NodeId, Program, ScopeId, Target, What};
+use crate::rust::expand::resolve::{Found, Namespace, Node, NodeId, NodeKind, ResolvedProgram, ScopeId, Target};
 use crate::rust::syntax::grammar;
 use crate::rust::syntax::item::{ImplHeader, generic_names, split_typed};
-use crate::rust::syntax::token::{Kind, Token, TokenSlice, is_primitive};
-use crate::rust::syntax::use_tree::Path;
+use crate::rust::syntax::token::{Token, TokenKind, TokenSlice, is_primitive};
+use crate::rust::syntax::use_tree::SimplePath;
 
 const MAX_ALIAS_DEPTH: usize = 32;
 
@@ -27,7 +27,7 @@ pub struct ResolvedHeader {
 }
 
 impl ResolvedHeader {
-    fn of(program: &Program<'_>, node: &Node) -> Self {
+    fn of(program: &ResolvedProgram<'_>, node: &Node) -> Self {
         let ImplHeader { generics, trait_path, self_type } = ImplHeader::parse(node.item().header());
         let is_hidden = |name: Name| program.lookup(node.scope, name, Namespace::Type).nodes().next().is_some();
         let mut header = Self {
@@ -36,10 +36,9 @@ impl ResolvedHeader {
             traits: Vec::new(),
             outside_trait: None,
         };
-        let Some(path) = trait_path.map(Path::at_start_of) else { return header };
+        let Some(path) = trait_path.map(SimplePath::at_start_of) else { return header };
         let found = program.resolve_path(node.scope, &path, Namespace::Type);
-        let is_own =
-            |target: &Target| matches!(target, Target::Node(node) if matches!(program.nodes[*node].what, What::Trait));
+        let is_own = |target: &Target| matches!(target, Target::Node(node) if matches!(program.nodes[*node].what, NodeKind::Trait));
         header.traits = found.nodes().collect();
         if found.targets.is_empty() || !found.targets.iter().all(is_own) {
             header.outside_trait = Some(match found.targets[..] {
@@ -56,7 +55,7 @@ impl ResolvedHeader {
     }
 
     /// Returns the trait's name and the self type. Impls that share both are rivals, among which rustc has to choose.
-    fn rivalry(&self, program: &Program<'_>) -> (Name, Option<NodeId>) {
+    fn rivalry(&self, program: &ResolvedProgram<'_>) -> (Name, Option<NodeId>) {
         let name = self.outside_trait.or(self.traits.first().map(|&own| program.nodes[own].name));
         (name.unwrap_or_default(), self.self_type.as_ref().map(|types| types[0]))
     }
@@ -75,7 +74,7 @@ pub struct Headers {
 }
 
 impl Headers {
-    pub fn index(program: &Program<'_>) -> Self {
+    pub fn index(program: &ResolvedProgram<'_>) -> Self {
         let seen_by = |krate| program.root_of(krate).into_iter().flat_map(|_| program.graph.closure(krate)).collect();
         let mut headers = Self {
             of_impl: FxHashMap::default(),
@@ -84,7 +83,7 @@ impl Headers {
             has_unplaced_deref: false,
             sees: program.crates.indices().map(seen_by).collect(),
         };
-        for (id, node) in program.nodes.iter().filter(|(_, node)| matches!(node.what, What::Impl)) {
+        for (id, node) in program.nodes.iter().filter(|(_, node)| matches!(node.what, NodeKind::Impl)) {
             let header = ResolvedHeader::of(program, node);
             *headers.rivals.entry(header.rivalry(program)).or_default() += 1;
             if header.outside_trait == Some("Deref") {
@@ -101,11 +100,11 @@ impl Headers {
     }
 
     /// Returns the header of the innermost impl around a node, which determines what `Self` means there.
-    pub fn around(&self, program: &Program<'_>, node: NodeId) -> Option<&ResolvedHeader> {
+    pub fn around(&self, program: &ResolvedProgram<'_>, node: NodeId) -> Option<&ResolvedHeader> {
         self.get(program.impl_or_trait_around(node)?)
     }
 
-    pub fn has_rivals(&self, program: &Program<'_>, header: &ResolvedHeader) -> bool {
+    pub fn has_rivals(&self, program: &ResolvedProgram<'_>, header: &ResolvedHeader) -> bool {
         self.rivals[&header.rivalry(program)] > 1
     }
 
@@ -127,9 +126,9 @@ impl std::ops::Index<NodeId> for Headers {
 }
 
 /// Returns the type of a struct's field, if it is a type that the bundle defines or a reference to one.
-pub fn field_type(program: &Program<'_>, owner: NodeId, field: Name) -> Option<Vec<NodeId>> {
+pub fn field_type(program: &ResolvedProgram<'_>, owner: NodeId, field: Name) -> Option<Vec<NodeId>> {
     let node = &program.nodes[owner];
-    let fields = node.item().body().filter(|_| matches!(node.what, What::Struct))?;
+    let fields = node.item().body().filter(|_| matches!(node.what, NodeKind::Struct))?;
     let generics = generic_names(node.item().generics());
     let mut types = Vec::new();
     for declaration in split_typed(fields.inner()) {
@@ -143,23 +142,24 @@ pub fn field_type(program: &Program<'_>, owner: NodeId, field: Name) -> Option<V
 }
 
 /// Whether `name` is a generic parameter of the node or of an item around it, and so shadows any type of that name.
-pub fn is_generic_parameter(program: &Program<'_>, id: NodeId, name: Name) -> bool {
+pub fn is_generic_parameter(program: &ResolvedProgram<'_>, id: NodeId, name: Name) -> bool {
     let mut parameters = program.ancestry(id).flat_map(|node| generic_names(program.nodes[node].item().generics()));
     parameters.any(|parameter| parameter.text == name)
 }
 
 /// Resolves the outermost named type of `ty` to the bundle's definitions, such as `Graph` for `&'a mut Graph<N, E>`.
 fn head_type(
-    program: &Program<'_>,
+    program: &ResolvedProgram<'_>,
     scope: ScopeId,
     ty: &[Token],
     generics: &[&Token],
     depth: usize,
 ) -> Option<Vec<NodeId>> {
-    let is_prefix = |token: &Token| matches!(token.text, "&" | "&&" | "mut" | "dyn") || token.kind == Kind::Lifetime;
+    let is_prefix =
+        |token: &Token| matches!(token.text, "&" | "&&" | "mut" | "dyn") || token.kind == TokenKind::Lifetime;
     let ty = &ty[ty.iter().position(|token| !is_prefix(token))?..];
     let length = grammar::simple_path(ty).filter(|&length| matches!(ty.text(length), "" | "<" | "<<" | "+"))?;
-    let path = Path::of(&ty[..length]);
+    let path = SimplePath::of(&ty[..length]);
     let is_generic = generics.iter().any(|name| name.text == path.segments[0].text);
     let found = program.resolve_path(scope, &path, Namespace::Type);
     if is_generic || found.associated.is_some() { None } else { through_aliases(program, &found, depth) }
@@ -167,18 +167,18 @@ fn head_type(
 
 /// Returns the structs, enums and traits that a resolved path means, following aliases. Returns `None` if it may also
 /// mean anything that the bundle does not define.
-pub fn nominal_types(program: &Program<'_>, found: &Found) -> Option<Vec<NodeId>> {
+pub fn nominal_types(program: &ResolvedProgram<'_>, found: &Found) -> Option<Vec<NodeId>> {
     through_aliases(program, found, 0)
 }
 
-fn through_aliases(program: &Program<'_>, found: &Found, depth: usize) -> Option<Vec<NodeId>> {
+fn through_aliases(program: &ResolvedProgram<'_>, found: &Found, depth: usize) -> Option<Vec<NodeId>> {
     let mut types = Vec::new();
     for target in &found.targets {
         let Target::Node(id) = *target else { return None };
         let node = &program.nodes[id];
         match node.what {
-            What::Struct | What::Enum(_) | What::Trait => types.push(id),
-            What::Alias if depth < MAX_ALIAS_DEPTH => {
+            NodeKind::Struct | NodeKind::Enum(_) | NodeKind::Trait => types.push(id),
+            NodeKind::Alias if depth < MAX_ALIAS_DEPTH => {
                 let generics = node.item().generics();
                 let rest = node.item().header().get(1 + generics.len()..)?;
                 let aliased = rest.get(1..).filter(|_| rest.text(0) == "=")?;
@@ -191,7 +191,12 @@ fn through_aliases(program: &Program<'_>, found: &Found, depth: usize) -> Option
 }
 
 /// Returns the possible definitions of each type in `tokens` that the bundle defines.
-pub fn types_in(program: &Program<'_>, scope: ScopeId, tokens: &[Token], generics: &[&Token]) -> Vec<Vec<NodeId>> {
+pub fn types_in(
+    program: &ResolvedProgram<'_>,
+    scope: ScopeId,
+    tokens: &[Token],
+    generics: &[&Token],
+) -> Vec<Vec<NodeId>> {
     // `<A as B>::C` and `m!(A)` may be any type at all, so the types that they mention need not be live.
     if tokens.any_deep(|token| matches!(token.text, "as" | "!" | "{" | ";")) {
         return Vec::new();
@@ -210,10 +215,10 @@ pub fn types_in(program: &Program<'_>, scope: ScopeId, tokens: &[Token], generic
 }
 
 /// Returns the members written directly in an impl or a trait, and those that its macro calls define.
-pub fn members_of(program: &Program<'_>, owner: NodeId) -> Vec<NodeId> {
+pub fn members_of(program: &ResolvedProgram<'_>, owner: NodeId) -> Vec<NodeId> {
     let within = |&child: &NodeId| match program.nodes[child].what {
-        What::Member => vec![child],
-        What::Call(_) => members_of(program, child),
+        NodeKind::Member => vec![child],
+        NodeKind::Call(_) => members_of(program, child),
         _ => Vec::new(),
     };
     program.nodes[owner].children.iter().flat_map(within).collect()

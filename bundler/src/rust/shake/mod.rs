@@ -29,8 +29,8 @@ pub use reasons::{Explanation, Step};
 
 use super::context::{CrateId, TokenId};
 use super::expand::repair::unread;
-use super::expand::resolve::{CrateTable, Mention, Node, NodeId, OfNode, Program};
-use super::syntax::use_tree::Path;
+use super::expand::resolve::{CrateTable, Mention, Node, NodeId, OfNode, ResolvedProgram};
+use super::syntax::use_tree::SimplePath;
 use marker::Marker;
 use templates::Templates;
 
@@ -73,27 +73,27 @@ impl Retention {
 }
 
 impl Liveness {
-    pub fn complete(program: &Program<'_>) -> Self {
+    pub fn complete(program: &ResolvedProgram<'_>) -> Self {
         Self::new(program, Retention::Complete)
     }
 
     /// Marks what is reachable from `main`, from symbols that the linker uses, and from the `extra` paths, which start
     /// at the binary's root. With `evidence`, code that rustc did not compile is left out as well.
-    pub fn of(program: &Program<'_>, extra: &[Path], evidence: Option<&Evidence>) -> Self {
+    pub fn of(program: &ResolvedProgram<'_>, extra: &[SimplePath], evidence: Option<&Evidence>) -> Self {
         Marker::new(program, Self::new(program, Retention::Used), evidence).run(extra)
     }
 
     /// Marks what [`Self::of`] does, and also the impls and trait members that no code names but type inference may
     /// depend on.
-    pub fn cautious(program: &Program<'_>, extra: &[Path], evidence: Option<&Evidence>) -> Self {
+    pub fn cautious(program: &ResolvedProgram<'_>, extra: &[SimplePath], evidence: Option<&Evidence>) -> Self {
         Marker::new(program, Self::new(program, Retention::Cautious), evidence).run(extra)
     }
 
-    fn needed(program: &Program<'_>, extra: &[Path]) -> Self {
+    fn needed(program: &ResolvedProgram<'_>, extra: &[SimplePath]) -> Self {
         Marker::new(program, Self::new(program, Retention::Needed), None).run(extra)
     }
 
-    fn new(program: &Program<'_>, retention: Retention) -> Self {
+    fn new(program: &ResolvedProgram<'_>, retention: Retention) -> Self {
         Self {
             live: program.nodes.filled_with(retention == Retention::Complete),
             retention,
@@ -110,7 +110,7 @@ impl Liveness {
         self.live[node]
     }
 
-    pub fn nodes<'a>(&'a self, program: &'a Program<'_>) -> impl Iterator<Item = (NodeId, &'a Node)> {
+    pub fn nodes<'a>(&'a self, program: &'a ResolvedProgram<'_>) -> impl Iterator<Item = (NodeId, &'a Node)> {
         program.nodes.iter().filter(|(id, _)| self.has(*id))
     }
 
@@ -128,7 +128,7 @@ impl Liveness {
     }
 
     /// Returns the crates that live code names and that have not been read yet.
-    pub fn unread_crates(&self, program: &Program<'_>) -> BTreeSet<CrateId> {
+    pub fn unread_crates(&self, program: &ResolvedProgram<'_>) -> BTreeSet<CrateId> {
         self.nodes(program).flat_map(|(id, node)| unread::named_by(program, node, self.mentions(id, node))).collect()
     }
 }

@@ -1,12 +1,12 @@
 //! Explains why an item stays in the bundle, by the chain of uses that leads to it from `main`.
 
 use super::{Liveness, Retention};
-use crate::diagnostic::Place;
+use crate::diagnostic::SourceLocation;
 use crate::rust::context::BINARY;
-use crate::rust::expand::resolve::{NodeId, Program, What};
+use crate::rust::expand::resolve::{NodeId, NodeKind, ResolvedProgram};
 use crate::rust::syntax::item::ImplHeader;
 use crate::rust::syntax::token::Token;
-use crate::rust::syntax::use_tree::Path;
+use crate::rust::syntax::use_tree::SimplePath;
 use crate::rust::syntax::write::on_one_line;
 
 /// What became of the items with the name that the user asked about.
@@ -22,14 +22,14 @@ pub enum Explanation {
 
 pub struct Step {
     pub item: String,
-    pub place: Place,
+    pub place: SourceLocation,
     pub remark: Option<&'static str>,
 }
 
 impl Liveness {
     /// Explains why the items called `name` were kept or removed. `name` is the end of a path, such as `merge` or
     /// `Dsu::merge`, or a crate's name.
-    pub fn explain(&self, program: &Program<'_>, name: &str) -> Explanation {
+    pub fn explain(&self, program: &ResolvedProgram<'_>, name: &str) -> Explanation {
         let name = name.replace('-', "_");
         let wanted: Vec<&str> = name.split("::").map(bare_name).collect();
         let ending_in = |end: &[&str]| {
@@ -48,27 +48,27 @@ impl Liveness {
         }
     }
 
-    fn chain_to(&self, program: &Program<'_>, item: NodeId) -> Vec<Step> {
+    fn chain_to(&self, program: &ResolvedProgram<'_>, item: NodeId) -> Vec<Step> {
         let is_worth_a_step = |&id: &NodeId| match program.nodes[id].what {
-            What::Module(_) => id == item,
-            What::Impl => true,
+            NodeKind::Module(_) => id == item,
+            NodeKind::Impl => true,
             _ => is_named_item(program, id),
         };
         let chain: Vec<_> = std::iter::successors(Some(item), |id| self.reasons.get(id).copied()).collect();
         let step = |id: NodeId| Step {
             item: title(program, id),
-            place: Place { column: None, ..program.written_at(id).place() },
+            place: SourceLocation { column: None, ..program.written_at(id).place() },
             remark: self.remark_on(program, id),
         };
         chain.into_iter().rev().filter(is_worth_a_step).map(step).collect()
     }
 
-    fn remark_on(&self, program: &Program<'_>, id: NodeId) -> Option<&'static str> {
+    fn remark_on(&self, program: &ResolvedProgram<'_>, id: NodeId) -> Option<&'static str> {
         let node = &program.nodes[id];
         if self.hollow.contains(&id) {
             return Some("without its body");
         }
-        if matches!(node.what, What::Impl) {
+        if matches!(node.what, NodeKind::Impl) {
             return Some("stays with its trait and its type");
         }
         let is_main = id.krate == BINARY && node.name == "main";
@@ -81,22 +81,22 @@ fn bare_name(segment: &str) -> &str {
     segment.split(['<', '!', '(']).next().unwrap_or_default().trim().trim_start_matches("r#")
 }
 
-fn is_named_item(program: &Program<'_>, id: NodeId) -> bool {
+fn is_named_item(program: &ResolvedProgram<'_>, id: NodeId) -> bool {
     let node = &program.nodes[id];
     !node.name.is_empty()
-        && !matches!(node.what, What::Import(_) | What::Export(_) | What::Derive | What::ExternCrate(_))
+        && !matches!(node.what, NodeKind::Import(_) | NodeKind::Export(_) | NodeKind::Derive | NodeKind::ExternCrate(_))
 }
 
 /// Returns the segments of an item's path, starting with its crate's name. An impl contributes the name of its self
 /// type.
-fn path_of<'p>(program: &'p Program<'_>, id: NodeId) -> Vec<&'p str> {
+fn path_of<'p>(program: &'p ResolvedProgram<'_>, id: NodeId) -> Vec<&'p str> {
     let segment = |id: NodeId| {
         let node = &program.nodes[id];
         match node.what {
             _ if node.parent.is_none() => Some(program.graph.crates[id.krate].name),
-            What::Impl => {
+            NodeKind::Impl => {
                 let self_type = ImplHeader::parse(node.item().header()).self_type;
-                let named = Path::at_start_of(self_type).segments.last().map(Token::name);
+                let named = SimplePath::at_start_of(self_type).segments.last().map(Token::name);
                 named.or_else(|| Some(program.graph.context.intern(&format!("<{}>", on_one_line(self_type)))))
             }
             _ => Some(node.name).filter(|name| !name.is_empty()),
@@ -107,14 +107,14 @@ fn path_of<'p>(program: &'p Program<'_>, id: NodeId) -> Vec<&'p str> {
     path
 }
 
-fn title(program: &Program<'_>, id: NodeId) -> String {
+fn title(program: &ResolvedProgram<'_>, id: NodeId) -> String {
     let node = &program.nodes[id];
-    if let What::Impl = node.what {
+    if let NodeKind::Impl = node.what {
         let ImplHeader { trait_path, self_type, .. } = ImplHeader::parse(node.item().header());
         let of_trait = trait_path.map(|path| format!("{} for ", on_one_line(path))).unwrap_or_default();
         return format!("impl {of_trait}{}", on_one_line(self_type));
     }
     let path = path_of(program, id);
     let own_part = &path[usize::from(id.krate == BINARY && path.len() > 1)..];
-    own_part.join("::") + if matches!(node.what, What::Macro(_)) { "!" } else { "" }
+    own_part.join("::") + if matches!(node.what, NodeKind::Macro(_)) { "!" } else { "" }
 }

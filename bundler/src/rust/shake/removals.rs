@@ -4,20 +4,20 @@ use rustc_hash::FxHashSet;
 
 use super::{Liveness, Retention, templates};
 use crate::rust::context::TokenId;
-use crate::rust::expand::resolve::{Node, Program, What};
+use crate::rust::expand::resolve::{Node, NodeKind, ResolvedProgram};
 use crate::rust::syntax::edit::Edits;
 use crate::rust::syntax::item::Item;
 use crate::rust::syntax::lex::code;
 
 impl Liveness {
-    pub fn removals(&self, program: &Program<'_>) -> Edits {
+    pub fn removals(&self, program: &ResolvedProgram<'_>) -> Edits {
         let mut edits = Edits::default();
         for (id, node) in program.nodes.iter() {
             let goes_with_parent = !node.parent.is_some_and(|parent| self.has(parent));
             match &node.what {
-                What::Import(_) | What::Export(_) => {}
-                What::Use if self.has(id) => self.remove_imports(program, node, &mut edits),
-                What::Call(call) if self.has(id) => {
+                NodeKind::Import(_) | NodeKind::Export(_) => {}
+                NodeKind::Use if self.has(id) => self.remove_imports(program, node, &mut edits),
+                NodeKind::Call(call) if self.has(id) => {
                     for item in call.decisions.removed.iter().filter_map(|tokens| Item::parse(tokens)) {
                         if let Some((first, last)) = self.extent_in_macro(item) {
                             edits.remove(first, last);
@@ -37,7 +37,7 @@ impl Liveness {
 
     /// Removes the unused entries from the braces of a `use` declaration. An entry goes only if every import in it is
     /// unused.
-    fn remove_imports(&self, program: &Program<'_>, declaration: &Node, edits: &mut Edits) {
+    fn remove_imports(&self, program: &ResolvedProgram<'_>, declaration: &Node, edits: &mut Edits) {
         let (mut needed, mut unused) = (FxHashSet::default(), Vec::new());
         for &child in &declaration.children {
             let Some(imported) = program.nodes[child].imported() else { continue };
@@ -52,7 +52,7 @@ impl Liveness {
         }
     }
 
-    fn remove_item(&self, program: &Program<'_>, node: &Node, edits: &mut Edits) {
+    fn remove_item(&self, program: &ResolvedProgram<'_>, node: &Node, edits: &mut Edits) {
         let item = node.item();
         let extent = if node.expansion.is_some() {
             self.extent_in_macro(item)
@@ -63,7 +63,7 @@ impl Liveness {
         let owner = node
             .parent
             .and_then(|parent| program.ancestry(parent).find(|&outer| program.nodes[outer].call().is_none()));
-        if owner.is_some_and(|owner| matches!(program.nodes[owner].what, What::Value | What::Member)) {
+        if owner.is_some_and(|owner| matches!(program.nodes[owner].what, NodeKind::Value | NodeKind::Member)) {
             edits.remove_from_block(first, last);
         } else {
             edits.remove(first, last);

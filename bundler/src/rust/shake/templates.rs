@@ -4,14 +4,14 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Liveness;
-use crate::rust::compiler::graph::Owner;
+use crate::rust::compiler::graph::CrateOwner;
 use crate::rust::context::TokenId;
-use crate::rust::expand::resolve::{Call, NodeId, Program, What};
+use crate::rust::expand::resolve::{Call, NodeId, NodeKind, ResolvedProgram};
 use crate::rust::syntax::edit::Edits;
 use crate::rust::syntax::item::{Item, ItemKind, is_item_keyword};
 use crate::rust::syntax::lex::code;
 use crate::rust::syntax::macro_rules::MacroRule;
-use crate::rust::syntax::token::{Fragment, Kind, Token, TokenSlice};
+use crate::rust::syntax::token::{Fragment, Token, TokenKind, TokenSlice};
 
 #[derive(Default)]
 pub struct Templates(FxHashMap<TokenId, TemplateItem>);
@@ -25,10 +25,10 @@ struct TemplateItem {
 }
 
 impl Templates {
-    pub fn index(program: &Program<'_>) -> Self {
+    pub fn index(program: &ResolvedProgram<'_>) -> Self {
         let mut templates = Self::default();
         for node in program.nodes.values().filter(|node| node.expansion.is_none()) {
-            if let What::Macro(rules) = &node.what {
+            if let NodeKind::Macro(rules) = &node.what {
                 for rule in rules.each() {
                     templates.add(rule.transcriber.inner(), rule);
                 }
@@ -62,7 +62,7 @@ impl Templates {
 /// Removes the rules of library macros that no call uses. A rule that some call might still match keeps its matcher,
 /// with `compile_error!` as its body, so that a wrong guess gives an error and not another rule's code. If the bundle
 /// will be proven the same program, that precaution is skipped.
-pub fn remove_unused_rules(program: &Program<'_>, live: &Liveness, edits: &mut Edits) {
+pub fn remove_unused_rules(program: &ResolvedProgram<'_>, live: &Liveness, edits: &mut Edits) {
     let mut calls: FxHashMap<NodeId, Vec<&Call>> = FxHashMap::default();
     for call in live.nodes(program).filter_map(|(_, node)| node.call()) {
         for (definition, _) in program.macros_in(&call.callee) {
@@ -71,9 +71,9 @@ pub fn remove_unused_rules(program: &Program<'_>, live: &Liveness, edits: &mut E
     }
     for (id, node) in live
         .nodes(program)
-        .filter(|(_, node)| node.expansion.is_none() && program.graph.crates[node.krate].owner != Owner::Solution)
+        .filter(|(_, node)| node.expansion.is_none() && program.graph.crates[node.krate].owner != CrateOwner::Solution)
     {
-        let (What::Macro(rules), Some(calls)) = (&node.what, calls.get(&id)) else { continue };
+        let (NodeKind::Macro(rules), Some(calls)) = (&node.what, calls.get(&id)) else { continue };
         let used: FxHashSet<TokenId> = calls.iter().flat_map(|call| call.rules_used.iter().copied()).collect();
         let last_used = rules.each().iter().rposition(|rule| used.contains(&rule.transcriber.id));
         let Some(last_used) = last_used.filter(|_| calls.iter().all(|call| call.is_followed)) else { continue };
@@ -98,7 +98,7 @@ fn start_of_item(tokens: &[Token], keyword: usize, rule: &MacroRule) -> Option<u
     let mut start = keyword;
     while let Some(previous) = start.checked_sub(1).map(|index| &tokens[index]) {
         let earlier = |count: usize| tokens.text(start.wrapping_sub(count));
-        let is_variable = earlier(2) == "$" && previous.kind == Kind::Ident;
+        let is_variable = earlier(2) == "$" && previous.kind == TokenKind::Ident;
         start -= match previous.text {
             ";" | "{" => break,
             "[" if earlier(2) == "!" => break,
@@ -116,7 +116,7 @@ fn start_of_item(tokens: &[Token], keyword: usize, rule: &MacroRule) -> Option<u
                 Fragment::Ident | Fragment::Path if is_call && start == keyword => 2,
                 _ => return None,
             },
-            text if is_qualifier(text) || (previous.kind == Kind::Literal && earlier(2) == "extern") => 1,
+            text if is_qualifier(text) || (previous.kind == TokenKind::Literal && earlier(2) == "extern") => 1,
             text if is_call && (previous.is_segment() || text == "::") => 1,
             _ => return None,
         };

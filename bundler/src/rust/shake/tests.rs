@@ -1,9 +1,9 @@
 use super::Liveness;
-use crate::rust::expand::resolve::Program;
+use crate::rust::expand::resolve::ResolvedProgram;
 use crate::rust::testing::with_expanded;
 
 /// Returns the numbers of the lines of `code` that have an item or an import which `shake` finds unused.
-fn removed_by(shake: fn(&Program<'_>) -> Liveness, code: &str) -> Vec<u32> {
+fn removed_by(shake: fn(&ResolvedProgram<'_>) -> Liveness, code: &str) -> Vec<u32> {
     with_expanded(&[("main", code)], |expanded| {
         let live = shake(expanded.program);
         let mut lines: Vec<u32> =

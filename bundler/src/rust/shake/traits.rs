@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::standard::{self, Methods};
 use crate::rust::context::Name;
-use crate::rust::expand::resolve::{Found, Namespace, Node, NodeId, Program, ScopeId, Target, What};
+use crate::rust::expand::resolve::{Found, Namespace, Node, NodeId, NodeKind, ResolvedProgram, ScopeId, Target};
 
 /// A method of a trait that is in scope, with the imports that put it there.
 pub struct MethodInScope {
@@ -39,19 +39,19 @@ pub struct TraitsInScope {
 }
 
 impl TraitsInScope {
-    pub fn index(program: &Program<'_>) -> Self {
+    pub fn index(program: &ResolvedProgram<'_>) -> Self {
         let mut traits = Self::default();
         for (id, node) in program.nodes.iter() {
             match &node.what {
-                What::Trait => traits.add_name(program, node, Target::Node(id)),
-                What::Member if matches!(program.nodes[program.owner(id)].what, What::Trait) => {
+                NodeKind::Trait => traits.add_name(program, node, Target::Node(id)),
+                NodeKind::Member if matches!(program.nodes[program.owner(id)].what, NodeKind::Trait) => {
                     traits.by_method.entry(node.name).or_default().push((Trait::Own(program.owner(id)), Some(id)));
                 }
-                What::Import(imported) if imported.import.is_glob => {}
-                What::Import(imported) if imported.found.is_unresolved() => {
+                NodeKind::Import(imported) if imported.import.is_glob => {}
+                NodeKind::Import(imported) if imported.found.is_unresolved() => {
                     traits.unknown.entry(node.scope).or_default().insert(node.name);
                 }
-                What::Import(imported) => {
+                NodeKind::Import(imported) => {
                     for &target in &imported.found[Namespace::Type].targets {
                         traits.add_name(program, node, target);
                     }
@@ -64,12 +64,12 @@ impl TraitsInScope {
 
     /// Records that the declaration or import `node` makes `target`, which may be a trait, available under the node's
     /// name.
-    fn add_name(&mut self, program: &Program<'_>, node: &Node, target: Target) {
+    fn add_name(&mut self, program: &ResolvedProgram<'_>, node: &Node, target: Target) {
         if has_unknown_methods(program, target) {
             self.unknown.entry(node.scope).or_default().insert(node.name);
         }
         let known = match target {
-            Target::Node(own) if matches!(program.nodes[own].what, What::Trait) => Trait::Own(own),
+            Target::Node(own) if matches!(program.nodes[own].what, NodeKind::Trait) => Trait::Own(own),
             Target::Outside(None, name) => {
                 let Methods::Only(methods) = standard::methods_of(name) else { return };
                 if !self.names.contains_key(&Trait::Standard(name)) {
@@ -86,7 +86,7 @@ impl TraitsInScope {
 
     /// Returns the methods called `method` of the traits that `scope` itself declares or imports. Enclosing scopes are
     /// not searched.
-    pub fn methods_in(&self, program: &Program<'_>, scope: ScopeId, method: Name) -> Vec<MethodInScope> {
+    pub fn methods_in(&self, program: &ResolvedProgram<'_>, scope: ScopeId, method: Name) -> Vec<MethodInScope> {
         let mut methods = Vec::new();
         for &(known, member) in self.by_method.get(method).into_iter().flatten() {
             let target = match known {
@@ -104,7 +104,7 @@ impl TraitsInScope {
 
     /// Returns the imports that may bring a trait with unknown methods into `scope` itself. Enclosing scopes are not
     /// searched.
-    pub fn unknown_imports(&mut self, program: &Program<'_>, scope: ScopeId) -> Vec<NodeId> {
+    pub fn unknown_imports(&mut self, program: &ResolvedProgram<'_>, scope: ScopeId) -> Vec<NodeId> {
         let mut imports = Vec::new();
         // No item has the empty name, so looking it up finds exactly the glob imports of modules that were not read.
         for name in self.unknown_names(program, scope).into_iter().chain([""]) {
@@ -118,7 +118,7 @@ impl TraitsInScope {
 
     /// Collects the names that may refer to a trait with unknown methods, in `scope` and in every scope that its glob
     /// imports lead to.
-    fn unknown_names(&mut self, program: &Program<'_>, scope: ScopeId) -> BTreeSet<Name> {
+    fn unknown_names(&mut self, program: &ResolvedProgram<'_>, scope: ScopeId) -> BTreeSet<Name> {
         let (mut names, mut opened, mut pending) = (BTreeSet::new(), FxHashSet::default(), vec![scope]);
         while let Some(scope) = pending.pop() {
             if !opened.insert(scope) {
@@ -142,15 +142,15 @@ impl TraitsInScope {
     }
 }
 
-fn imports_in(program: &Program<'_>, found: &Found) -> Vec<NodeId> {
+fn imports_in(program: &ResolvedProgram<'_>, found: &Found) -> Vec<NodeId> {
     found.uses.iter().copied().filter(|&node| program.nodes[node].imported().is_some()).collect()
 }
 
-fn has_unknown_methods(program: &Program<'_>, target: Target) -> bool {
+fn has_unknown_methods(program: &ResolvedProgram<'_>, target: Target) -> bool {
     let is_unfollowed = |&child: &NodeId| program.nodes[child].call().is_some_and(|call| !call.is_followed);
     match target {
         Target::Node(own) => {
-            matches!(program.nodes[own].what, What::Trait) && program.nodes[own].children.iter().any(is_unfollowed)
+            matches!(program.nodes[own].what, NodeKind::Trait) && program.nodes[own].children.iter().any(is_unfollowed)
         }
         Target::Outside(None, name) => matches!(standard::methods_of(name), Methods::Unknown),
         Target::Outside(Some(_), name) => name.starts_with(char::is_uppercase),

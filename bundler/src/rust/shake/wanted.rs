@@ -11,8 +11,8 @@ use super::candidate::Candidate;
 use super::clues::{Clue, Complaint};
 use super::headers::{Headers, nominal_types};
 use crate::rust::context::Name;
-use crate::rust::expand::resolve::{Namespace, NodeId, Program, What};
-use crate::rust::syntax::use_tree::Path;
+use crate::rust::expand::resolve::{Namespace, NodeId, NodeKind, ResolvedProgram};
+use crate::rust::syntax::use_tree::SimplePath;
 
 /// How closely a withheld impl or method has to match the names that an error quotes, from strictest to loosest.
 #[derive(Clone, Copy)]
@@ -26,14 +26,14 @@ enum Closeness {
 impl Liveness {
     /// Returns the withheld impls and methods that rustc's errors appear to ask for. One error often causes others, so
     /// a loose match is used only if its error recurs or nothing matches better.
-    pub fn wanted_by(&self, program: &Program<'_>, complaints: &[Complaint<'_>]) -> BTreeSet<NodeId> {
+    pub fn wanted_by(&self, program: &ResolvedProgram<'_>, complaints: &[Complaint<'_>]) -> BTreeSet<NodeId> {
         let headers = Headers::index(program);
         let describe = |id: NodeId| Candidate::of(program, &headers, id);
         let (candidates, bounds) =
             (Vec::from_iter(self.withheld().map(describe)), ImplBounds::index(program, &headers));
         let present: Vec<_> = self
             .nodes(program)
-            .filter(|(_, node)| matches!(node.what, What::Impl))
+            .filter(|(_, node)| matches!(node.what, NodeKind::Impl))
             .map(|(id, _)| describe(id))
             .collect();
         let answer = |complaint: &Complaint<'_>, fits: &[Closeness]| {
@@ -75,12 +75,12 @@ impl Liveness {
 
     /// Adds, for each wanted derive, the same derive on the types of its fields, transitively. Each level of nesting
     /// would otherwise cost another compile.
-    fn with_derives_of_fields(&self, program: &Program<'_>, mut wanted: BTreeSet<NodeId>) -> BTreeSet<NodeId> {
+    fn with_derives_of_fields(&self, program: &ResolvedProgram<'_>, mut wanted: BTreeSet<NodeId>) -> BTreeSet<NodeId> {
         let mut pending: Vec<_> =
-            wanted.iter().copied().filter(|&id| matches!(program.nodes[id].what, What::Derive)).collect();
+            wanted.iter().copied().filter(|&id| matches!(program.nodes[id].what, NodeKind::Derive)).collect();
         while let Some(derive) = pending.pop() {
             let ty = &program.nodes[program.owner(derive)];
-            let paths = Path::all_in(&ty.item().tokens[ty.item().anchor..]);
+            let paths = SimplePath::all_in(&ty.item().tokens[ty.item().anchor..]);
             let found = paths.iter().map(|path| program.resolve_path(ty.scope, path, Namespace::Type));
             let types: Vec<NodeId> = found.filter_map(|found| nominal_types(program, &found)).flatten().collect();
             for &sibling in types.iter().flat_map(|&field| &program.nodes[field].children) {

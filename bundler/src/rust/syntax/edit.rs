@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::item::{Item, ItemKind};
 use super::macro_rules::repetition_length;
-use super::token::{Gap, Kind, Token, TokenSlice};
+use super::token::{Gap, Token, TokenKind, TokenSlice};
 use super::{comment, grammar};
 use crate::rust::context::TokenId;
 
@@ -61,7 +61,7 @@ impl Edits {
                 // In `{ match a {} fn unused() {} }`, removing the function would make the `match` the block's tail
                 // expression, whose temporaries are dropped later. A semicolon keeps it a statement.
                 if index == tokens.len() && self.in_blocks.contains(&token.id) && ends_in_open_statement(&edited) {
-                    edited.push(Token::new(Kind::Punct, ";", token.at).with_gap(Gap::None));
+                    edited.push(Token::new(TokenKind::Punct, ";", token.at).with_gap(Gap::None));
                 }
             } else if let Some((last, with)) = self.replacements.get(&token.id)
                 && let Some(length) = length_to(*last)

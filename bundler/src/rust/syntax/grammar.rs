@@ -1,7 +1,7 @@
 //! Measures how many tokens a type, a pattern or an expression takes at the start of a token list. The code is known to
 //! compile, so these functions only find where it ends, and do not look inside brackets.
 
-use super::token::{Fragment, Kind, Token, TokenSlice};
+use super::token::{Fragment, Token, TokenKind, TokenSlice};
 
 /// The recursion limit for constructs that nest without brackets, such as prefix operators and closures. Measuring
 /// anything deeper gives `None`.
@@ -59,7 +59,7 @@ pub fn inner_attributes(tokens: &[Token]) -> usize {
 
 pub fn visibility(tokens: &[Token]) -> usize {
     match tokens {
-        [first, ..] if first.kind == Kind::Opaque(Fragment::Vis) => 1,
+        [first, ..] if first.kind == TokenKind::Opaque(Fragment::Vis) => 1,
         [first, second, ..] if first.text == "pub" && second.text == "(" => match second.inner() {
             [only] if matches!(only.text, "crate" | "self" | "super") => 2,
             [keyword, ..] if keyword.text == "in" => 2,
@@ -72,7 +72,7 @@ pub fn visibility(tokens: &[Token]) -> usize {
 /// Counts the tokens of a leading path such as `a::b::c`, stopping before any generic arguments.
 pub fn simple_path(tokens: &[Token]) -> Option<usize> {
     let mut end = usize::from(tokens.text(0) == "::");
-    if tokens.first()?.kind == Kind::Opaque(Fragment::Path) {
+    if tokens.first()?.kind == TokenKind::Opaque(Fragment::Path) {
         return Some(1);
     }
     tokens.get(end).filter(|token| token.is_segment())?;
@@ -87,7 +87,7 @@ pub fn type_path(tokens: &[Token]) -> Option<usize> {
 }
 
 pub fn ty(tokens: &[Token]) -> Option<usize> {
-    if tokens.first()?.kind == Kind::Lifetime {
+    if tokens.first()?.kind == TokenKind::Lifetime {
         return None;
     }
     measure(tokens, |cursor| cursor.ty())
@@ -106,7 +106,7 @@ pub fn condition(tokens: &[Token]) -> Option<usize> {
 /// without a semicolon.
 pub fn block_like(tokens: &[Token]) -> Option<usize> {
     let starts = matches!(tokens.text(0), "{" | "if" | "match" | "loop" | "while" | "for" | "unsafe" | "const");
-    let is_labelled = tokens.first()?.kind == Kind::Lifetime && tokens.text(1) == ":";
+    let is_labelled = tokens.first()?.kind == TokenKind::Lifetime && tokens.text(1) == ":";
     (starts || is_labelled).then(|| measure(tokens, |cursor| cursor.primary(Braces::StructLiteral)))?
 }
 
@@ -166,7 +166,7 @@ impl Cursor<'_> {
         self.rest.text(0)
     }
 
-    fn kind(&self) -> Option<Kind> {
+    fn kind(&self) -> Option<TokenKind> {
         self.rest.first().map(|token| token.kind)
     }
 
@@ -183,7 +183,7 @@ impl Cursor<'_> {
         texts.contains(&self.peek()) && self.skip(1).is_some()
     }
 
-    fn eat_kind(&mut self, kind: Kind) -> bool {
+    fn eat_kind(&mut self, kind: TokenKind) -> bool {
         self.kind() == Some(kind) && self.skip(1).is_some()
     }
 
@@ -192,7 +192,7 @@ impl Cursor<'_> {
     }
 
     fn block(&mut self) -> Option<()> {
-        (self.eat("{") || self.eat_kind(Kind::Opaque(Fragment::Block))).then_some(())
+        (self.eat("{") || self.eat_kind(TokenKind::Opaque(Fragment::Block))).then_some(())
     }
 
     fn deeper(&mut self, read: impl FnOnce(&mut Self) -> Option<()>) -> Option<()> {
@@ -214,7 +214,7 @@ impl Cursor<'_> {
             // In a macro's rules, a metavariable such as `$name` can stand for a path segment.
             self.eat("$");
             let first = self.rest.first()?;
-            if !first.is_segment() && !matches!(first.kind, Kind::Opaque(Fragment::Path | Fragment::Ty)) {
+            if !first.is_segment() && !matches!(first.kind, TokenKind::Opaque(Fragment::Path | Fragment::Ty)) {
                 return None;
             }
             self.skip(1)?;
@@ -241,7 +241,9 @@ impl Cursor<'_> {
     }
 
     fn macro_input(&mut self) -> bool {
-        self.peek() == "!" && self.rest.get(1).is_some_and(|token| token.kind == Kind::Group) && self.skip(2).is_some()
+        self.peek() == "!"
+            && self.rest.get(1).is_some_and(|token| token.kind == TokenKind::Group)
+            && self.skip(2).is_some()
     }
 
     fn ty(&mut self) -> Option<()> {
@@ -259,7 +261,7 @@ impl Cursor<'_> {
             "(" | "[" | "!" | "_" => cursor.skip(1),
             "&" | "&&" | "*" => {
                 cursor.skip(1)?;
-                cursor.eat_kind(Kind::Lifetime);
+                cursor.eat_kind(TokenKind::Lifetime);
                 cursor.eat_any(&["mut", "const"]);
                 cursor.single_type()
             }
@@ -270,14 +272,14 @@ impl Cursor<'_> {
             "use" => cursor.skip(1 + angles(&cursor.rest[1..])?),
             "impl" | "dyn" | "?" | "unsafe" | "extern" => {
                 cursor.skip(1)?;
-                cursor.eat_kind(Kind::Literal);
+                cursor.eat_kind(TokenKind::Literal);
                 cursor.single_type()
             }
             "fn" => {
                 cursor.skip(2)?;
                 cursor.return_type()
             }
-            _ if cursor.eat_kind(Kind::Lifetime) => Some(()),
+            _ if cursor.eat_kind(TokenKind::Lifetime) => Some(()),
             _ => {
                 cursor.path(PathIn::Type)?;
                 cursor.macro_input();
@@ -303,8 +305,9 @@ impl Cursor<'_> {
                     return Some(());
                 }
             }
-            let is_one_token = matches!(self.kind()?, Kind::Literal | Kind::Opaque(Pat | PatParam | Literal | Expr))
-                || matches!(self.peek(), "(" | "[" | "_" | "true" | "false");
+            let is_one_token =
+                matches!(self.kind()?, TokenKind::Literal | TokenKind::Opaque(Pat | PatParam | Literal | Expr))
+                    || matches!(self.peek(), "(" | "[" | "_" | "true" | "false");
             if is_one_token {
                 self.skip(1)?;
             } else {
@@ -334,7 +337,7 @@ impl Cursor<'_> {
                     cursor.postfix()?;
                 }
                 let is_range = matches!(cursor.peek(), ".." | "..=");
-                let is_binary = cursor.kind() == Some(Kind::Punct)
+                let is_binary = cursor.kind() == Some(TokenKind::Punct)
                     && !matches!(
                         cursor.peek(),
                         "," | ";" | "=>" | ":" | "::" | "->" | "@" | "#" | "$" | "!" | "~" | "..."
@@ -372,10 +375,13 @@ impl Cursor<'_> {
 
     fn primary(&mut self, braces: Braces) -> Option<()> {
         use Fragment::{Block, Expr, Expr2021, Literal};
-        if matches!(self.kind()?, Kind::Literal | Kind::Group | Kind::Opaque(Expr | Expr2021 | Literal | Block)) {
+        if matches!(
+            self.kind()?,
+            TokenKind::Literal | TokenKind::Group | TokenKind::Opaque(Expr | Expr2021 | Literal | Block)
+        ) {
             return self.skip(1);
         }
-        if self.eat_kind(Kind::Lifetime) {
+        if self.eat_kind(TokenKind::Lifetime) {
             self.expect(":")?;
             return self.deeper(|cursor| cursor.primary(braces));
         }
@@ -410,7 +416,7 @@ impl Cursor<'_> {
                 if keyword == "for" { self.block() } else { Some(()) }
             }
             "return" | "break" | "continue" | "yield" => {
-                self.eat_kind(Kind::Lifetime);
+                self.eat_kind(TokenKind::Lifetime);
                 if self.operand_follows(braces) { self.expr(braces) } else { Some(()) }
             }
             "|" | "||" => {

@@ -2,7 +2,7 @@
 
 use super::attribute::{self, Attribute};
 use super::grammar;
-use super::token::{Fragment, Kind, Token, TokenSlice};
+use super::token::{Fragment, Token, TokenKind, TokenSlice};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum ItemKind {
@@ -50,7 +50,7 @@ impl<'t> Item<'t> {
         let mut anchor = start + grammar::visibility(&tokens[start..]);
         let kind = loop {
             let next = tokens.get(anchor + 1)?;
-            let is_abi = matches!(next.kind, Kind::Literal | Kind::Opaque(Fragment::Literal));
+            let is_abi = matches!(next.kind, TokenKind::Literal | TokenKind::Opaque(Fragment::Literal));
             break match (tokens.text(anchor), next.text) {
                 ("extern", "crate") => ItemKind::ExternCrate,
                 ("extern", _) if tokens.text(anchor + 1 + usize::from(is_abi)) == "{" => ItemKind::ExternBlock,
@@ -85,7 +85,7 @@ impl<'t> Item<'t> {
         let mut depth = 0;
         for (index, token) in tokens.iter().enumerate() {
             depth += grammar::angle_step(token);
-            let is_block = token.text == "{" || token.kind == Kind::Opaque(Fragment::Block);
+            let is_block = token.text == "{" || token.kind == TokenKind::Opaque(Fragment::Block);
             let is_macro_input = matches!(&tokens[..index], [.., name, bang] if name.is_name() && bang.text == "!");
             let is_body = can_have_body && depth <= 0 && is_block && !is_macro_input;
             if is_body || token.text == ";" {
@@ -97,9 +97,9 @@ impl<'t> Item<'t> {
 
     fn parse_macro(tokens: &'t [Token], start: usize) -> Option<Self> {
         let anchor = start + grammar::simple_path(&tokens[start..])?;
-        let defines = tokens.text(start) == "macro_rules" && tokens.get(anchor + 1)?.kind == Kind::Ident;
+        let defines = tokens.text(start) == "macro_rules" && tokens.get(anchor + 1)?.kind == TokenKind::Ident;
         let input = anchor + 1 + usize::from(defines);
-        if tokens.text(anchor) != "!" || tokens.get(input)?.kind != Kind::Group {
+        if tokens.text(anchor) != "!" || tokens.get(input)?.kind != TokenKind::Group {
             return None;
         }
         let last = match (tokens.text(input), tokens.text(input + 1)) {
@@ -127,7 +127,7 @@ impl<'t> Item<'t> {
         let skipped = usize::from(matches!(self.tokens.text(self.anchor + 1), "mut" | "crate"));
         let is_named =
             !matches!(self.kind, ItemKind::Use | ItemKind::Impl | ItemKind::ExternBlock | ItemKind::MacroCall);
-        self.tokens.get(self.anchor + 1 + skipped).filter(|token| is_named && token.kind == Kind::Ident)
+        self.tokens.get(self.anchor + 1 + skipped).filter(|token| is_named && token.kind == TokenKind::Ident)
     }
 
     pub fn attributes(&self) -> impl Iterator<Item = Attribute<'t>> + use<'t> {
@@ -204,7 +204,7 @@ pub fn generic_names(generics: &[Token]) -> Vec<&Token> {
     let declared = generics.iter().enumerate().filter(|&(index, token)| {
         let opens = depth == 1 && matches!(generics.before(index), "<" | "," | "const" | "[");
         depth += grammar::angle_step(token);
-        opens && (token.is_name() || token.kind == Kind::Lifetime)
+        opens && (token.is_name() || token.kind == TokenKind::Lifetime)
     });
     declared.map(|(_, token)| token).collect()
 }

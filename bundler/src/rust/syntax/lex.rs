@@ -6,11 +6,11 @@ use proc_macro2::{Delimiter, LineColumn, Spacing, TokenStream, TokenTree};
 use unicode_normalization::UnicodeNormalization;
 
 use super::comment::{self, Comment};
-use super::token::{Gap, Kind, Token, TokenSlice};
+use super::token::{Gap, Token, TokenKind, TokenSlice};
 use crate::diagnostic::{Result, fault};
 #[cfg(test)]
 use crate::host::toolchain::Edition;
-use crate::rust::context::Origin;
+use crate::rust::context::TokenOrigin;
 
 /// The limit on how deeply brackets and modules may nest.
 pub const MAX_NESTING: usize = 256;
@@ -35,12 +35,12 @@ pub enum Commenting {
     KeptWithHeader,
 }
 
-pub fn lex(text: &str, start: Origin) -> Result<Vec<Token>> {
+pub fn lex(text: &str, start: TokenOrigin) -> Result<Vec<Token>> {
     Ok(lex_file(text, start, Commenting::Lost)?.0)
 }
 
 /// Lexes a file. Returns its tokens, and the comments that belong to the file as a whole and not to a token.
-pub fn lex_file(text: &str, start: Origin, commenting: Commenting) -> Result<(Vec<Token>, Vec<Comment>)> {
+pub fn lex_file(text: &str, start: TokenOrigin, commenting: Commenting) -> Result<(Vec<Token>, Vec<Comment>)> {
     let is_shebang = text.strip_prefix("#!").is_some_and(|rest| !rest.trim_start().starts_with(['[', '/']));
     let is_shebang = is_shebang || text.starts_with("#!/") && !text[3..].starts_with(['/', '*']);
     let text = if is_shebang { &text[text.find('\n').unwrap_or(text.len())..] } else { text };
@@ -63,8 +63,8 @@ pub fn lex_file(text: &str, start: Origin, commenting: Commenting) -> Result<(Ve
 }
 
 /// Lexes code that the bundler itself generates, and gives every token the source position `at`.
-pub fn code(text: &str, at: Origin) -> Vec<Token> {
-    fn placed(tokens: &[Token], at: Origin) -> Vec<Token> {
+pub fn code(text: &str, at: TokenOrigin) -> Vec<Token> {
+    fn placed(tokens: &[Token], at: TokenOrigin) -> Vec<Token> {
         let place = |token: &Token| {
             let mut token = token.map_inner(|inner| placed(inner, at));
             token.at = at;
@@ -80,7 +80,7 @@ pub fn code(text: &str, at: Origin) -> Vec<Token> {
 }
 
 /// Lexes generated code as [`code`] does, and replaces each `@` in it by the next token list of `parts`.
-pub fn template(text: &str, parts: &[&[Token]], at: Origin) -> Vec<Token> {
+pub fn template(text: &str, parts: &[&[Token]], at: TokenOrigin) -> Vec<Token> {
     fn fill<'p>(tokens: &[Token], parts: &mut impl Iterator<Item = &'p [Token]>) -> Vec<Token> {
         let mut filled = Vec::new();
         for token in tokens {
@@ -100,7 +100,7 @@ pub fn is_shallow(tokens: &[Token]) -> bool {
         let commas_nest = tokens.iter().any(|token| matches!(token.text, "<" | "|"));
         let (mut run, mut longest, mut below) = (0, 0, 0);
         for (index, token) in tokens.iter().enumerate() {
-            let goes_on = tokens.get(index + 1).is_some_and(|next| next.kind == Kind::Punct && next.text != "#");
+            let goes_on = tokens.get(index + 1).is_some_and(|next| next.kind == TokenKind::Punct && next.text != "#");
             let ends_item = token.text == "{" && !goes_on && !matches!(tokens.text(index + 1), "else" | "as");
             run = if token.text == ";" || ends_item || (token.text == "," && !commas_nest) { 0 } else { run + 1 };
             longest = longest.max(run);
@@ -112,7 +112,7 @@ pub fn is_shallow(tokens: &[Token]) -> bool {
 }
 
 struct Lexer<'t> {
-    start: Origin,
+    start: TokenOrigin,
     /// The line and column where the previous token ended.
     end: LineColumn,
     scratch: String,
@@ -148,8 +148,8 @@ impl Lexer<'_> {
         follow_with(self.comments_before(closer..closer + 1), tokens, opening);
     }
 
-    fn origin(&self, position: LineColumn) -> Origin {
-        Origin { line: position.line as u32, column: position.column as u32, ..self.start }
+    fn origin(&self, position: LineColumn) -> TokenOrigin {
+        TokenOrigin { line: position.line as u32, column: position.column as u32, ..self.start }
     }
 
     fn gap_to(&self, start: LineColumn) -> Gap {
@@ -185,7 +185,7 @@ impl Lexer<'_> {
                         Delimiter::Bracket => "[",
                         Delimiter::Parenthesis | Delimiter::None => "(",
                     };
-                    let shell = Token::new(Kind::Group, open, at).with_gap(gap);
+                    let shell = Token::new(TokenKind::Group, open, at).with_gap(gap);
                     let stream = group.stream();
                     drop(tree);
                     self.end = LineColumn { column: start.column + 1, ..start };
@@ -200,13 +200,13 @@ impl Lexer<'_> {
                     tokens.push(token);
                     continue;
                 }
-                TokenTree::Ident(_) => Kind::Ident,
-                TokenTree::Literal(_) => Kind::Literal,
-                TokenTree::Punct(_) => Kind::Punct,
+                TokenTree::Ident(_) => TokenKind::Ident,
+                TokenTree::Literal(_) => TokenKind::Literal,
+                TokenTree::Punct(_) => TokenKind::Punct,
             };
             let _ = write!(self.scratch, "{tree}");
             // rustc normalises identifiers to NFC, so two Unicode spellings of an accented letter are the same name.
-            if kind == Kind::Ident && !self.scratch.is_ascii() {
+            if kind == TokenKind::Ident && !self.scratch.is_ascii() {
                 self.scratch = self.scratch.nfc().collect();
             }
             self.end = span.end();
@@ -219,12 +219,12 @@ impl Lexer<'_> {
 
     /// Appends the text in `scratch` to `last` if the two form one token, such as a lifetime, `$crate` or `>>=`.
     /// Returns whether it did.
-    fn glue(&self, last: &mut Token, kind: Kind, spacing: Spacing) -> bool {
+    fn glue(&self, last: &mut Token, kind: TokenKind, spacing: Spacing) -> bool {
         let joined = || format!("{}{}", last.text, self.scratch);
         last.kind = match (last.text, kind) {
-            ("'", Kind::Ident) => Kind::Lifetime,
-            ("$", Kind::Ident) if self.scratch == "crate" => Kind::CrateRoot(self.start.file.krate),
-            (_, Kind::Punct) if spacing == Spacing::Joint && is_operator(&joined()) => Kind::Punct,
+            ("'", TokenKind::Ident) => TokenKind::Lifetime,
+            ("$", TokenKind::Ident) if self.scratch == "crate" => TokenKind::CrateRoot(self.start.file.krate),
+            (_, TokenKind::Punct) if spacing == Spacing::Joint && is_operator(&joined()) => TokenKind::Punct,
             _ => return false,
         };
         last.text = self.start.context().intern(&joined());

@@ -1,7 +1,7 @@
 //! Partially evaluates `cfg` predicates: options with known values are folded away, and the others stay.
 
 use super::grammar::split_commas;
-use super::token::{Kind, Token};
+use super::token::{Token, TokenKind};
 
 /// A `cfg` option: either `name` or `name = "value"`.
 pub type Flag = (String, Option<String>);
@@ -27,7 +27,7 @@ pub fn reduce(predicate: &[Token], is_set: &mut impl FnMut(Flag, &[Token]) -> Op
     let known = match predicate {
         [operator, operands] if operands.text == "(" => return combine(operator, operands, is_set),
         [constant] if matches!(constant.text, "true" | "false") => Some(constant.text == "true"),
-        [name] if name.kind == Kind::Ident => is_set((name.name().to_owned(), None), predicate),
+        [name] if name.kind == TokenKind::Ident => is_set((name.name().to_owned(), None), predicate),
         [name, equals, value] if equals.text == "=" => {
             value.string_value().and_then(|value| is_set((name.name().to_owned(), Some(value)), predicate))
         }

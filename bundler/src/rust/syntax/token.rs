@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::comment::{AttachedComments, Comment};
 pub use super::gap::Gap;
-use crate::rust::context::{CrateId, Name, Origin, TokenId};
+use crate::rust::context::{CrateId, Name, TokenId, TokenOrigin};
 
 /// The fragment specifier of a macro metavariable, such as the `expr` of `$e:expr`.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -29,7 +29,7 @@ pub enum Fragment {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Kind {
+pub enum TokenKind {
     Ident,
     Lifetime,
     Literal,
@@ -46,9 +46,9 @@ pub enum Kind {
 #[derive(Clone, Debug)]
 pub struct Token {
     pub text: Name,
-    pub kind: Kind,
+    pub kind: TokenKind,
     pub id: TokenId,
-    pub at: Origin,
+    pub at: TokenOrigin,
     pub gap: Gap,
     /// The white space before a group's closing delimiter.
     pub closing_gap: Gap,
@@ -65,7 +65,7 @@ pub struct Token {
 }
 
 impl Token {
-    pub fn new(kind: Kind, text: &str, at: Origin) -> Self {
+    pub fn new(kind: TokenKind, text: &str, at: TokenOrigin) -> Self {
         let (text, id) = (at.context().intern(text), at.context().fresh_id());
         Self {
             text,
@@ -82,21 +82,21 @@ impl Token {
         }
     }
 
-    pub fn group(open: &str, inner: Vec<Token>, at: Origin) -> Self {
+    pub fn group(open: &str, inner: Vec<Token>, at: TokenOrigin) -> Self {
         let closing_gap = if open == "{" { Gap::Line } else { Gap::None };
-        Self { closing_gap, ..Self::new(Kind::Group, open, at).with_inner(inner) }
+        Self { closing_gap, ..Self::new(TokenKind::Group, open, at).with_inner(inner) }
     }
 
-    pub fn opaque(fragment: Fragment, inner: Vec<Token>, at: Origin) -> Self {
-        Self::new(Kind::Opaque(fragment), "«", at).with_inner(inner)
+    pub fn opaque(fragment: Fragment, inner: Vec<Token>, at: TokenOrigin) -> Self {
+        Self::new(TokenKind::Opaque(fragment), "«", at).with_inner(inner)
     }
 
-    pub fn string(value: &str, at: Origin) -> Self {
-        Self::new(Kind::Literal, &proc_macro2::Literal::string(value).to_string(), at)
+    pub fn string(value: &str, at: TokenOrigin) -> Self {
+        Self::new(TokenKind::Literal, &proc_macro2::Literal::string(value).to_string(), at)
     }
 
-    pub fn comma(at: Origin) -> Self {
-        Self::new(Kind::Punct, ",", at).with_gap(Gap::None)
+    pub fn comma(at: TokenOrigin) -> Self {
+        Self::new(TokenKind::Punct, ",", at).with_gap(Gap::None)
     }
 
     pub fn with_inner(&self, inner: Vec<Token>) -> Self {
@@ -117,7 +117,7 @@ impl Token {
         self.with_inner((0..rules.len()).map(part).collect())
     }
 
-    pub fn moved_to_call(self, at: Origin) -> Self {
+    pub fn moved_to_call(self, at: TokenOrigin) -> Self {
         Self { at, is_at_call_site: true, ..self }
     }
 
@@ -169,7 +169,7 @@ impl Token {
 
     /// Whether the token is an identifier that is not a keyword.
     pub fn is_name(&self) -> bool {
-        self.kind == Kind::Ident && !is_keyword(self.text)
+        self.kind == TokenKind::Ident && !is_keyword(self.text)
     }
 
     /// Whether the token can be a path segment: an identifier, `crate`, `$crate`, `self`, `super` or `Self`.
@@ -188,8 +188,8 @@ impl Token {
 
     pub fn string_value(&self) -> Option<String> {
         match (self.kind, self.inner()) {
-            (Kind::Literal, _) => syn::parse_str::<syn::LitStr>(self.text).ok().map(|literal| literal.value()),
-            (Kind::Opaque(_), [only]) => only.string_value(),
+            (TokenKind::Literal, _) => syn::parse_str::<syn::LitStr>(self.text).ok().map(|literal| literal.value()),
+            (TokenKind::Opaque(_), [only]) => only.string_value(),
             _ => None,
         }
     }
@@ -252,13 +252,13 @@ impl TokenSlice for [Token] {
     }
 
     fn is_macro_input(&self, index: usize) -> bool {
-        let names_macro = |token: &Token| token.is_name() || matches!(token.kind, Kind::Opaque(Fragment::Path));
-        self[index].kind == Kind::Group && self.before(index) == "!" && index >= 2 && names_macro(&self[index - 2])
+        let names_macro = |token: &Token| token.is_name() || matches!(token.kind, TokenKind::Opaque(Fragment::Path));
+        self[index].kind == TokenKind::Group && self.before(index) == "!" && index >= 2 && names_macro(&self[index - 2])
     }
 
     fn is_macro_rules(&self, index: usize) -> bool {
         let name_length = if self.text(index.wrapping_sub(2)) == "$" { 2 } else { 1 };
-        self[index].kind == Kind::Group
+        self[index].kind == TokenKind::Group
             && self.text(index.wrapping_sub(name_length + 1)) == "!"
             && self.text(index.wrapping_sub(name_length + 2)) == "macro_rules"
     }

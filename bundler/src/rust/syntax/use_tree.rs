@@ -6,13 +6,13 @@ use crate::rust::context::{Name, TokenId};
 
 /// A path as it is written, without generic arguments.
 #[derive(Clone, Default)]
-pub struct Path {
+pub struct SimplePath {
     /// The id of the path's leading `::`, if it has one.
     pub global: Option<TokenId>,
     pub segments: Vec<Token>,
 }
 
-impl Path {
+impl SimplePath {
     /// Builds a path from tokens that are only segments and `::` separators.
     pub fn of(tokens: &[Token]) -> Self {
         let global = tokens.first().filter(|first| first.text == "::").map(|first| first.id);
@@ -51,7 +51,7 @@ impl Path {
 /// One leaf of a `use` tree, with its full path.
 #[derive(Clone, Default)]
 pub struct Import {
-    pub path: Path,
+    pub path: SimplePath,
     pub is_glob: bool,
     /// Whether the import is written as in `use a::{self}`, which imports only the module or type named `a`.
     pub is_self: bool,

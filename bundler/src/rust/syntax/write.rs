@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::attribute::Attribute;
 use super::comment::Comment;
 use super::lex::{MAX_NESTING, is_operator, lex};
-use super::token::{Gap, Kind, Token, TokenSlice};
+use super::token::{Gap, Token, TokenKind, TokenSlice};
 use crate::diagnostic::{Result, fault};
 use crate::rust::context::{Name, TokenId};
 
@@ -145,7 +145,7 @@ impl<'a> TokenWriter<'a> {
                 index += attribute.0.len();
                 continue;
             }
-            if let Kind::Opaque(_) = token.kind {
+            if let TokenKind::Opaque(_) = token.kind {
                 self.separate(gap, "", depth);
                 self.list(token.inner(), depth, Some(token));
             } else {
@@ -157,7 +157,7 @@ impl<'a> TokenWriter<'a> {
             {
                 self.end_line_after(token.id);
             }
-            if token.kind == Kind::Group {
+            if token.kind == TokenKind::Group {
                 let outer = self.line_depth;
                 self.comments(&token.comments().inside, outer + 1);
                 self.list(token.inner(), outer + 1, Some(token));
@@ -191,7 +191,7 @@ impl<'a> TokenWriter<'a> {
     fn wrap_before(&mut self, next: &Token) {
         let is_end = match self.text.len() - self.line_start {
             _ if !matches!(self.mode, WriteMode::Minified(_)) || self.last == "." => false,
-            width if width >= WIDTHS[2] && next.kind != Kind::Punct => true,
+            width if width >= WIDTHS[2] && next.kind != TokenKind::Punct => true,
             width if width >= WIDTHS[1] && matches!(self.last, "," | ";" | "{" | "}") => true,
             width => width >= WIDTHS[0] && run_together(self.last, next.text),
         };

@@ -2,7 +2,7 @@
 
 use crate::project::CodegenOptions;
 use crate::rust::compiler::builds::Builds;
-use crate::rust::compiler::graph::Supply;
+use crate::rust::compiler::graph::CrateSupply;
 use crate::rust::context::BINARY;
 use crate::text::wording::listed;
 
@@ -56,7 +56,7 @@ fn where_it_is_on(builds: &Builds<'_>, setting: &str, is_on: IsOn) -> Option<Str
     if has_it(&BINARY) {
         return Some(setting.to_owned());
     }
-    let linked = builds.graph.libraries().filter(|&id| crates[id].supply != Supply::Expanded);
+    let linked = builds.graph.libraries().filter(|&id| crates[id].supply != CrateSupply::Expanded);
     let names: Vec<String> = linked.filter(has_it).map(|id| format!("`{}`", crates[id].package.name)).collect();
     match names.len() {
         0 => None,

@@ -7,12 +7,12 @@ use cargo_metadata::diagnostic::DiagnosticLevel;
 use semver::Version;
 
 use super::{BUNDLE_FILE, read_ir};
-use crate::diagnostic::{Diagnostic, Place, Result, fault};
+use crate::diagnostic::{Diagnostic, Result, SourceLocation, fault};
 use crate::host::cache;
 use crate::host::toolchain::INSTALL_RUST;
 use crate::process::Background;
 use crate::rust::compiler::cargo::IR_FLAGS;
-use crate::rust::compiler::graph::{Graph, Owner};
+use crate::rust::compiler::graph::{CrateGraph, CrateOwner};
 use crate::rust::compiler::messages::{self, RustcOutput, code_of};
 use crate::rust::context::CrateId;
 use crate::rust::edition::inexpressible;
@@ -60,7 +60,7 @@ pub struct Finding {
     pub label: Option<String>,
     /// The text of every label, note and help in the diagnostic.
     pub details: Vec<String>,
-    pub origin: Option<(CrateId, Place)>,
+    pub origin: Option<(CrateId, SourceLocation)>,
 }
 
 impl Compilation {
@@ -115,12 +115,13 @@ impl Compilation {
 }
 
 impl CompiledBundle {
-    pub fn findings(&self, graph: &Graph<'_>, map: &SourceMap) -> Vec<Finding> {
+    pub fn findings(&self, graph: &CrateGraph<'_>, map: &SourceMap) -> Vec<Finding> {
         let traced = |UnmappedFinding { finding, trail }: &UnmappedFinding| {
             let origins: Vec<_> = trail.iter().filter_map(|&position| map.origin(position)).collect();
             // An error inside a library's macro is best shown at the user's call.
-            let users =
-                origins.iter().find(|(krate, _)| finding.is_error && graph.crates[*krate].owner != Owner::ThirdParty);
+            let users = origins
+                .iter()
+                .find(|(krate, _)| finding.is_error && graph.crates[*krate].owner != CrateOwner::ThirdParty);
             Finding { origin: users.or(origins.first()).map(|(krate, at)| (*krate, at.place())), ..finding.clone() }
         };
         self.unmapped.iter().map(traced).collect()
@@ -131,9 +132,9 @@ impl CompiledBundle {
         let Some(UnmappedFinding { finding, trail }) = self.unmapped.first() else {
             return fault!("rustc wrote nothing");
         };
-        let place = |&(line, column): &(u32, u32)| Place {
+        let place = |&(line, column): &(u32, u32)| SourceLocation {
             column: Some(column as usize + 1),
-            ..Place::line(file, line as usize)
+            ..SourceLocation::line(file, line as usize)
         };
         fault!("{}", finding.text).at(trail.last().map(place))
     }

@@ -3,17 +3,17 @@
 use super::inactive::Inactive;
 use crate::diagnostic::{Diagnostic, Result, fault};
 use crate::judge::Judge;
-use crate::rust::compiler::graph::Owner;
+use crate::rust::compiler::graph::CrateOwner;
 use crate::rust::compiler::target::Targets;
-use crate::rust::expand::resolve::Program;
+use crate::rust::expand::resolve::ResolvedProgram;
 use crate::rust::shake::Liveness;
 
 /// Returns a warning at the first `dbg!` in the user's live code. A `dbg!` under a `cfg` counts only if the condition
 /// is known to hold on the judge.
-pub fn dbg_left(program: &Program<'_>, live: &Liveness, judge: &Judge) -> Result<Option<Diagnostic>> {
+pub fn dbg_left(program: &ResolvedProgram<'_>, live: &Liveness, judge: &Judge) -> Result<Option<Diagnostic>> {
     let mut calls: Vec<_> = live.nodes(program).map(|(id, _)| id).collect();
     calls.retain(|&id| {
-        program.graph.crates[id.krate].owner != Owner::ThirdParty && program.standard_macro(id) == Some("dbg")
+        program.graph.crates[id.krate].owner != CrateOwner::ThirdParty && program.standard_macro(id) == Some("dbg")
     });
     if calls.is_empty() {
         return Ok(None);

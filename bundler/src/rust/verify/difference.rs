@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use super::ir::{Cause, IrMismatch};
 use super::reference::ReferenceBuild;
-use crate::diagnostic::{Diagnostic, Place, fault};
-use crate::rust::compiler::graph::Graph;
+use crate::diagnostic::{Diagnostic, SourceLocation, fault};
+use crate::rust::compiler::graph::CrateGraph;
 use crate::rust::context::CrateId;
 
 /// How many differences are listed after the first.
@@ -13,7 +13,7 @@ const MORE_SHOWN: usize = 4;
 
 pub struct Difference {
     pub function: String,
-    pub place: Option<Place>,
+    pub place: Option<SourceLocation>,
     pub line_in_bundle: Option<usize>,
     /// The crates whose code or types the difference involves.
     pub crates: BTreeSet<CrateId>,
@@ -23,7 +23,7 @@ pub struct Difference {
 impl Difference {
     /// Converts mismatches in the IR to differences, one for each source line and cause. A generic function would
     /// otherwise be reported once for each of its instances.
-    pub(super) fn list(mismatches: Vec<IrMismatch>, graph: &Graph<'_>, reference: &ReferenceBuild) -> Vec<Self> {
+    pub(super) fn list(mismatches: Vec<IrMismatch>, graph: &CrateGraph<'_>, reference: &ReferenceBuild) -> Vec<Self> {
         let (mut differences, mut seen) = (Vec::new(), rustc_hash::FxHashSet::default());
         for IrMismatch { function, expected_at, found_at, cause, crates: names } in mismatches {
             if !seen.insert((expected_at.clone().ok_or(function.clone()), cause)) {
@@ -32,7 +32,7 @@ impl Difference {
             let mut crates: BTreeSet<_> =
                 graph.crates.indices().filter(|&id| names.iter().any(|name| name == graph.crates[id].name)).collect();
             crates.extend(expected_at.as_ref().and_then(|at| reference.crate_of(&at.file)));
-            let place = expected_at.map(|at| Place::line(&at.file, at.line));
+            let place = expected_at.map(|at| SourceLocation::line(&at.file, at.line));
             differences.push(Self { function, place, line_in_bundle: found_at.map(|at| at.line), crates, cause });
         }
         differences

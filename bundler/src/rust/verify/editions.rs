@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::check::Finding;
-use crate::diagnostic::{Diagnostic, Place, Result, fault};
-use crate::rust::compiler::graph::Owner;
+use crate::diagnostic::{Diagnostic, Result, SourceLocation, fault};
+use crate::rust::compiler::graph::CrateOwner;
 use crate::rust::context::CrateId;
 use crate::rust::edition::inexpressible;
 use crate::rust::edition::lints::{self, DROP_ORDER_LINTS, MEANING_LINTS};
@@ -15,7 +15,11 @@ use crate::text::wording::counted;
 
 /// Returns the places where one of `lints` fired in a crate whose own edition already has the change that the lint
 /// reports.
-fn in_newer_code<'f>(sources: &Sources<'_>, findings: &'f [Finding], lints: &[&str]) -> Vec<&'f (CrateId, Place)> {
+fn in_newer_code<'f>(
+    sources: &Sources<'_>,
+    findings: &'f [Finding],
+    lints: &[&str],
+) -> Vec<&'f (CrateId, SourceLocation)> {
     let is_newer =
         |finding: &Finding, krate: CrateId| sources.graph.crates[krate].edition >= lints::changed_in(&finding.code);
     let linted = findings.iter().filter(|finding| lints.contains(&&*finding.code));
@@ -33,9 +37,9 @@ pub fn refuse_changed_meaning(sources: &Sources<'_>, findings: &[Finding]) -> Re
 /// Returns warnings for the code whose values may be dropped at another time in the bundle's edition than in its own.
 pub fn guess_at_drop_order(sources: &Sources<'_>, linked: &Linked, findings: &[Finding]) -> Vec<Diagnostic> {
     let (graph, bundle) = (sources.graph, sources.load_options.dialect.edition);
-    let mut places: BTreeMap<CrateId, BTreeSet<Place>> = BTreeMap::new();
+    let mut places: BTreeMap<CrateId, BTreeSet<SourceLocation>> = BTreeMap::new();
     for (krate, place) in in_newer_code(sources, findings, &DROP_ORDER_LINTS) {
-        places.entry(*krate).or_default().insert(Place { column: None, ..place.clone() });
+        places.entry(*krate).or_default().insert(SourceLocation { column: None, ..place.clone() });
     }
     for part in &linked.parts {
         for place in &sources.get(part.krate).migrated.drop_order {
@@ -50,7 +54,7 @@ pub fn guess_at_drop_order(sources: &Sources<'_>, linked: &Linked, findings: &[F
     let mut warnings = Vec::new();
     for (krate, places) in places.into_iter().map(|(krate, places)| (&graph.crates[krate], places)) {
         let editions = format!("between its edition {} and the bundle's {bundle}", krate.edition);
-        if krate.owner == Owner::ThirdParty {
+        if krate.owner == CrateOwner::ThirdParty {
             warnings.push(fault!(
                 "drop order may differ at {} in {}, {editions}",
                 counted(places.len(), "place"),

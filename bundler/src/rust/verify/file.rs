@@ -10,21 +10,21 @@ use crate::platform::paths;
 use crate::project::Project;
 use crate::rust::compiler::builds::Builds;
 use crate::rust::compiler::cargo::Depth;
-use crate::rust::compiler::graph::Graph;
+use crate::rust::compiler::graph::CrateGraph;
 use crate::rust::compiler::provided;
 use crate::rust::context::BINARY;
 use crate::rust::{Assurance, Options};
 
-pub enum Comparison {
+pub enum FileComparison {
     Same(Assurance),
     Differs(Diagnostic),
 }
 
 /// Returns whether `file` is the same program as the project. An error says why the tool cannot tell.
-pub fn verify(project: &Project, file: &Path, options: &Options) -> Result<Comparison> {
+pub fn verify(project: &Project, file: &Path, options: &Options) -> Result<FileComparison> {
     let (bytes, name) = (files::read_bytes(file)?, paths::shown(file));
     let text = files::to_text(&bytes, &name)?;
-    let mut graph = Graph::of(&project.workspace, &project.package, project.target()?, &options.judge)?;
+    let mut graph = CrateGraph::of(&project.workspace, &project.package, project.target()?, &options.judge)?;
     provided::mark(&mut graph, &options.judge, &options.exclude)?;
     let edition = options.edition_for(graph.crates[BINARY].edition);
     let builds = Builds::new(&graph, &project.workspace.config.rustc, Depth::Ir);
@@ -40,10 +40,10 @@ pub fn verify(project: &Project, file: &Path, options: &Options) -> Result<Compa
             .help(help));
     };
     match proof {
-        Proof::Same => Ok(Comparison::Same(prover.assurance(&options.judge))),
+        Proof::Same => Ok(FileComparison::Same(prover.assurance(&options.judge))),
         Proof::Differs(differences) => {
             let report = Difference::describe(&Vec::from_iter(&differences), &name);
-            Ok(Comparison::Differs(match differences[0].line_in_bundle {
+            Ok(FileComparison::Differs(match differences[0].line_in_bundle {
                 Some(line) => report.help(format!("compare it with {name}:{line}")),
                 None => report,
             }))

@@ -3,19 +3,19 @@
 use rustc_hash::FxHashSet;
 
 use crate::rust::context::TokenId;
-use crate::rust::expand::resolve::{NodeId, Program};
+use crate::rust::expand::resolve::{NodeId, ResolvedProgram};
 use crate::rust::syntax::attribute::Attribute;
 use crate::rust::syntax::token::{Token, TokenSlice};
 use crate::rust::syntax::{attributed, grammar};
 
 pub struct Inactive<'a> {
-    program: &'a Program<'a>,
+    program: &'a ResolvedProgram<'a>,
     tokens: FxHashSet<TokenId>,
 }
 
 impl<'a> Inactive<'a> {
     /// Collects the code under each `#[cfg(..)]` and `if cfg!(..)` for whose condition `is_off` returns true.
-    pub fn of(program: &'a Program<'a>, is_off: impl Fn(&[Token]) -> bool) -> Self {
+    pub fn of(program: &'a ResolvedProgram<'a>, is_off: impl Fn(&[Token]) -> bool) -> Self {
         let mut tokens = FxHashSet::default();
         // Only crate roots and the direct output of macro calls are walked, since any other node's tokens are among its
         // parent's.

@@ -1,7 +1,7 @@
 //! Warns about code that does one thing under `cargo run` and another in any bundle.
 
 use crate::diagnostic::{Diagnostic, fault};
-use crate::rust::compiler::graph::{Graph, Owner};
+use crate::rust::compiler::graph::{CrateGraph, CrateOwner};
 use crate::rust::expand::load::Sources;
 use crate::rust::link::Linked;
 use crate::rust::syntax::token::TokenSlice;
@@ -23,9 +23,9 @@ pub fn unset_flags(sources: &Sources<'_>, linked: &Linked) -> Vec<Diagnostic> {
 }
 
 /// Returns a warning at the first call of `type_name` in the user's code, since type names change in a bundle.
-pub fn type_names(graph: &Graph<'_>, linked: &Linked) -> Option<Diagnostic> {
+pub fn type_names(graph: &CrateGraph<'_>, linked: &Linked) -> Option<Diagnostic> {
     let mut first = None;
-    for part in linked.parts.iter().filter(|part| graph.crates[part.krate].owner != Owner::ThirdParty) {
+    for part in linked.parts.iter().filter(|part| graph.crates[part.krate].owner != CrateOwner::ThirdParty) {
         part.tokens.walk_lists(&mut |list| {
             let is_call = |pair: &&[_]| {
                 matches!(pair.text(0), "type_name" | "type_name_of_val") && matches!(pair.text(1), "::" | "(")

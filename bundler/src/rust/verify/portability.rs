@@ -5,13 +5,13 @@ use rustc_hash::FxHashSet;
 use super::inactive::Inactive;
 use crate::diagnostic::{Diagnostic, fault};
 use crate::platform::system::System;
-use crate::rust::compiler::graph::Owner;
+use crate::rust::compiler::graph::CrateOwner;
 use crate::rust::compiler::target::Targets;
-use crate::rust::context::{Name, Origin};
-use crate::rust::expand::resolve::{Mention, Namespace, NodeId, Program, ScopeId, Target, What};
+use crate::rust::context::{Name, TokenOrigin};
+use crate::rust::expand::resolve::{Mention, Namespace, NodeId, NodeKind, ResolvedProgram, ScopeId, Target};
 use crate::rust::shake::Liveness;
-use crate::rust::syntax::token::{Kind, Token, TokenSlice};
-use crate::rust::syntax::use_tree::Path;
+use crate::rust::syntax::token::{Token, TokenKind, TokenSlice};
+use crate::rust::syntax::use_tree::SimplePath;
 use crate::text::WordSet;
 
 const MOST_WARNINGS: usize = 5;
@@ -31,7 +31,7 @@ pub struct Portability {
     pub note: Option<String>,
 }
 
-pub fn examine(program: &Program<'_>, live: &Liveness, targets: &Targets) -> Portability {
+pub fn examine(program: &ResolvedProgram<'_>, live: &Liveness, targets: &Targets) -> Portability {
     let (judge, system) = (&targets.judge, System::of_target(&targets.judge.triple));
     let inactive = Inactive::of(program, |condition| judge.meets(condition) == Some(false));
     let mut scan = PortabilityScan { program, system, inactive, found: Vec::new() };
@@ -41,14 +41,14 @@ pub fn examine(program: &Program<'_>, live: &Liveness, targets: &Targets) -> Por
         }
     }
     let mut found = scan.found;
-    found.sort_by_key(|(at, _)| program.graph.crates[at.file.krate].owner == Owner::ThirdParty);
+    found.sort_by_key(|(at, _)| program.graph.crates[at.file.krate].owner == CrateOwner::ThirdParty);
     let mut lines = FxHashSet::default();
     found.retain(|(at, _)| lines.insert((&at.file.path, at.line)));
     let (needs, condition) = match (system, System::HERE) {
         (System::Windows, _) => ("Unix".to_owned(), "unix".to_owned()),
         (_, here) => (here.to_string(), format!("target_os = {:?}", std::env::consts::OS)),
     };
-    let warn = |(at, what): (Origin, String)| {
+    let warn = |(at, what): (TokenOrigin, String)| {
         fault!("`{what}` needs {needs}, and the judge runs {system}")
             .at(at.place())
             .help(format!("do without it, or put it under `#[cfg({condition})]` beside code for other systems"))
@@ -60,10 +60,11 @@ pub fn examine(program: &Program<'_>, live: &Liveness, targets: &Targets) -> Por
 }
 
 /// Returns the first `cfg` in the user's live code that has different values on this machine and on the judge.
-fn first_divergence(program: &Program<'_>, live: &Liveness, targets: &Targets) -> Option<Origin> {
+fn first_divergence(program: &ResolvedProgram<'_>, live: &Liveness, targets: &Targets) -> Option<TokenOrigin> {
     let mut first = None;
     for (id, node) in live.nodes(program) {
-        if program.graph.crates[id.krate].owner == Owner::ThirdParty || !matches!(node.what, What::Value | What::Member)
+        if program.graph.crates[id.krate].owner == CrateOwner::ThirdParty
+            || !matches!(node.what, NodeKind::Value | NodeKind::Member)
         {
             continue;
         }
@@ -80,11 +81,11 @@ fn first_divergence(program: &Program<'_>, live: &Liveness, targets: &Targets) -
 }
 
 struct PortabilityScan<'a> {
-    program: &'a Program<'a>,
+    program: &'a ResolvedProgram<'a>,
     system: System,
     /// The code that `cfg`s disable on the judge.
     inactive: Inactive<'a>,
-    found: Vec<(Origin, String)>,
+    found: Vec<(TokenOrigin, String)>,
 }
 
 impl PortabilityScan<'_> {
@@ -106,17 +107,17 @@ impl PortabilityScan<'_> {
         if self.system != System::Windows {
             return;
         }
-        let is_declared = matches!(program.nodes[program.owner(id)].what, What::ExternBlock);
+        let is_declared = matches!(program.nodes[program.owner(id)].what, NodeKind::ExternBlock);
         if is_declared && UNIX_FUNCTIONS.has(node.name) {
             self.found.push((node.at(), node.name.to_owned()));
         }
         // A path such as "/dev/stdin" is not reported in a third-party crate, which may only be trying it, nor in a
         // function whose `cfg!` may choose among paths.
         let asks_target = || node.children.iter().any(|&child| program.standard_macro(child) == Some("cfg"));
-        let is_users = program.graph.crates[id.krate].owner != Owner::ThirdParty;
-        if matches!(node.what, What::Value | What::Member) && is_users && !asks_target() {
+        let is_users = program.graph.crates[id.krate].owner != CrateOwner::ThirdParty;
+        if matches!(node.what, NodeKind::Value | NodeKind::Member) && is_users && !asks_target() {
             node.item().tokens.walk(&mut |token| {
-                let is_device = token.kind == Kind::Literal && token.text.starts_with("\"/dev/");
+                let is_device = token.kind == TokenKind::Literal && token.text.starts_with("\"/dev/");
                 if is_device && !self.inactive.has_token(token) {
                     self.found.push((token.at, token.text.trim_matches('"').to_owned()));
                 }
@@ -148,7 +149,7 @@ impl PortabilityScan<'_> {
             && targets.iter().all(|target| matches!(target, Target::Node(node) if self.inactive.has_node(*node)))
     }
 
-    fn look_at_path<'t>(&mut self, path: &Path, targets: impl Iterator<Item = &'t Target>) {
+    fn look_at_path<'t>(&mut self, path: &SimplePath, targets: impl Iterator<Item = &'t Target>) {
         let (names, targets): (Vec<_>, Vec<_>) =
             (path.segments.iter().map(Token::name).collect(), targets.copied().collect());
         let is_standard = targets.iter().any(|target| matches!(target, Target::Outside(None, _)));

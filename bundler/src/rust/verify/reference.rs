@@ -15,7 +15,7 @@ use crate::files;
 use crate::host::cache::{self, Key};
 use crate::rust::compiler::builds::Builds;
 use crate::rust::compiler::cargo::linkable;
-use crate::rust::compiler::graph::{Graph, Owner, Supply};
+use crate::rust::compiler::graph::{CrateGraph, CrateOwner, CrateSupply};
 use crate::rust::compiler::messages::{self, code_of};
 use crate::rust::context::{BINARY, CrateId};
 
@@ -48,7 +48,7 @@ impl ReferenceBuild {
         for krate in graph.closure(BINARY).into_iter().filter(|&id| !graph.crates[id].target.is_proc_macro()) {
             let artifact = builds.artifact(krate)?.ok_or_else(|| builds.build_error(krate))?;
             let unit = Unit::read(graph, krate, artifact)?;
-            if graph.crates[krate].owner != Owner::ThirdParty && !unit.is_current(artifact, builds.started)? {
+            if graph.crates[krate].owner != CrateOwner::ThirdParty && !unit.is_current(artifact, builds.started)? {
                 fs_err::remove_file(&unit.metadata)?;
                 is_stale = true;
             }
@@ -63,7 +63,7 @@ impl ReferenceBuild {
                 *unit = Unit::at(graph, unit.krate, unit.metadata.clone())?;
             }
         }
-        let provided = graph.libraries().filter(|&id| graph.crates[id].supply == Supply::Provided);
+        let provided = graph.libraries().filter(|&id| graph.crates[id].supply == CrateSupply::Provided);
         let mut reference = Self { units, shared: provided.flat_map(|id| graph.closure(id)).collect() };
         reference.drop_unlinked_roots(builds)?;
         Ok(reference)
@@ -87,7 +87,7 @@ impl ReferenceBuild {
         Ok(())
     }
 
-    pub fn image(&self, graph: &Graph<'_>) -> Result<Image<'_>, NotUnderstood> {
+    pub fn image(&self, graph: &CrateGraph<'_>) -> Result<Image<'_>, NotUnderstood> {
         let (mut modules, mut sources) = (Vec::new(), Vec::new());
         for unit in self.units.iter().rev() {
             let sharing = if self.shared.contains(&unit.krate) { Sharing::Shared } else { Sharing::Own };
@@ -110,13 +110,13 @@ impl ReferenceBuild {
 }
 
 impl Unit {
-    fn read(graph: &Graph<'_>, krate: CrateId, artifact: &Artifact) -> Result<Self> {
+    fn read(graph: &CrateGraph<'_>, krate: CrateId, artifact: &Artifact) -> Result<Self> {
         let metadata =
             linkable(artifact).ok_or_else(|| fault!("Cargo names no output for `{}`", graph.crates[krate].label()))?;
         Self::at(graph, krate, metadata)
     }
 
-    fn at(graph: &Graph<'_>, krate: CrateId, metadata: PathBuf) -> Result<Self> {
+    fn at(graph: &CrateGraph<'_>, krate: CrateId, metadata: PathBuf) -> Result<Self> {
         let ir = read_ir(&sibling(&metadata, "ll"))?.into();
         // Relative paths in a dep-info file start at the workspace's root, where Cargo runs rustc for local packages.
         let read = files::read_dependencies(&sibling(&metadata, "d"))?;

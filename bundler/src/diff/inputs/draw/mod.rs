@@ -12,7 +12,7 @@ pub use distinct::UsedValues;
 
 use super::caps::Cap;
 use super::{UNCHOSEN, simplest, width};
-use crate::problem::constraints::{Domain, LONG_LIST, Leaf, MAX_LENGTH, Range, Role};
+use crate::problem::constraints::{Domain, LONG_LIST, Leaf, MAX_LENGTH, Range, VariableRole};
 use crate::problem::formula::Formula;
 use crate::problem::value::Value;
 
@@ -236,11 +236,11 @@ impl Drawer {
         self.items(&Spot::alone(domain, variables, &[]), count, style).map(Value::List)
     }
 
-    fn number(&mut self, role: Role, range: Range, style: DrawStyle, place: ListPosition) -> Option<i64> {
+    fn number(&mut self, role: VariableRole, range: Range, style: DrawStyle, place: ListPosition) -> Option<i64> {
         match role {
-            Role::Value => self.whole(self.cap.numbers(range), style.fill, place),
-            Role::Size => self.size(self.cap.numbers(range), style.size),
-            Role::Form => self.whole(range, style.fill, place),
+            VariableRole::Value => self.whole(self.cap.numbers(range), style.fill, place),
+            VariableRole::Size => self.size(self.cap.numbers(range), style.size),
+            VariableRole::Form => self.whole(range, style.fill, place),
         }
     }
 

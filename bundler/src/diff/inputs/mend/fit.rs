@@ -3,8 +3,8 @@
 use super::Mender;
 use crate::diff::inputs::UNCHOSEN;
 use crate::diff::inputs::draw::{DrawStyle, Fill, Spot, UsedValues};
-use crate::problem::constraints::format::Holder;
-use crate::problem::constraints::{Constraints, Role};
+use crate::problem::constraints::format::FormatTarget;
+use crate::problem::constraints::{Constraints, VariableRole};
 use crate::problem::value::{Value, are_distinct};
 
 /// Prints a formatted string parameter from the variables that hold its fields. Items that do not fit in the
@@ -12,15 +12,15 @@ use crate::problem::value::{Value, are_distinct};
 pub fn print(constraints: &Constraints, own: usize, variables: &mut [Value]) -> Option<()> {
     let domain = &constraints.domains[own];
     let (format, columns) = domain.format.as_ref()?;
-    let path: &[usize] = if format.holder == Holder::String { &[] } else { &[0] };
+    let path: &[usize] = if format.holder == FormatTarget::String { &[] } else { &[0] };
     let widest = domain.lengths(variables, path).1 as usize;
     let (fewest, most) = domain.lengths(variables, &[]);
-    let room = if format.holder == Holder::Joined { widest.saturating_mul(most as usize) } else { widest };
+    let room = if format.holder == FormatTarget::Joined { widest.saturating_mul(most as usize) } else { widest };
     let mut texts = format.print(&variables[columns.clone()], room)?;
     variables[own] = match format.holder {
-        Holder::String => Value::Text(texts.pop()?),
-        Holder::EachElement => Value::List(texts.into_iter().map(Value::Text).collect()),
-        Holder::Joined => Value::List(split(&texts[0], widest, fewest as usize)),
+        FormatTarget::String => Value::Text(texts.pop()?),
+        FormatTarget::EachElement => Value::List(texts.into_iter().map(Value::Text).collect()),
+        FormatTarget::Joined => Value::List(split(&texts[0], widest, fewest as usize)),
     };
     let mut read = format.read(&variables[own])?;
     variables[columns.clone()].swap_with_slice(&mut read);
@@ -72,7 +72,7 @@ impl Mender<'_> {
         }
         let part = self.variables[variable].part(path)?;
         let Value::List(items) = part else {
-            if let (Role::Size, Some(size)) = (domain.role, part.as_int()) {
+            if let (VariableRole::Size, Some(size)) = (domain.role, part.as_int()) {
                 // Sizes are chosen deliberately, so a size is clamped to its range and not redrawn.
                 let (low, high) = Some(domain.ints(self.variables, path)).filter(|(low, high)| low <= high)?;
                 *self.variables[variable].part_mut(path)? = Value::Int(size.clamp(low, high));

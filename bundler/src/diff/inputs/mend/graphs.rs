@@ -8,14 +8,14 @@ use rustc_hash::FxHashSet;
 use super::Mender;
 use super::knobs::Cell;
 use crate::diff::inputs::draw::{Aim, TreeShape};
-use crate::problem::formula::{Components, Drawing, Edges, Formula, Graph, Indices, Property};
+use crate::problem::formula::{Components, EdgeList, Edges, Formula, GraphFormula, Indices, Property};
 use crate::problem::value::Value;
 
 type Edge = [usize; 2];
 
 impl Mender<'_> {
-    pub(super) fn rewire(&mut self, property: Property, graph: &Graph, indices: Indices) -> Option<()> {
-        let Drawing { first, vertices, mut edges } = graph.drawing(&mut self.environment(indices))?;
+    pub(super) fn rewire(&mut self, property: Property, graph: &GraphFormula, indices: Indices) -> Option<()> {
+        let EdgeList { first, vertices, mut edges } = graph.drawing(&mut self.environment(indices))?;
         let variable = |list: &Formula| self.cell(list, indices).map(|cell| cell.variable);
         match &graph.edges {
             Edges::Parents(parents) => {
@@ -186,12 +186,15 @@ impl Mender<'_> {
 
     fn write_matrix(&mut self, matrix: usize, edges: &[Edge]) -> Option<()> {
         let alphabet = self.constraints.domains[matrix].alphabet().iter().copied();
-        let (present, absent): (Vec<u8>, Vec<u8>) = alphabet.partition(|letter| Graph::EDGE_LETTERS.contains(letter));
+        let (present, absent): (Vec<u8>, Vec<u8>) =
+            alphabet.partition(|letter| GraphFormula::EDGE_LETTERS.contains(letter));
         let (&present, &absent) = present.first().zip(absent.first())?;
         let Value::List(rows) = &mut self.variables[matrix] else { return None };
         let mut rows: Vec<&mut Vec<u8>> =
             rows.iter_mut().filter_map(|row| if let Value::Text(row) = row { Some(row) } else { None }).collect();
-        for letter in rows.iter_mut().flat_map(|row| row.iter_mut()).filter(|it| Graph::EDGE_LETTERS.contains(it)) {
+        for letter in
+            rows.iter_mut().flat_map(|row| row.iter_mut()).filter(|it| GraphFormula::EDGE_LETTERS.contains(it))
+        {
             *letter = absent;
         }
         for &[from, to] in edges {

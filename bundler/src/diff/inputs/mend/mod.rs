@@ -19,7 +19,7 @@ use knobs::knobs;
 
 use super::caps::Cap;
 use super::draw::Drawer;
-use crate::problem::constraints::{Constraints, Direction, Domain};
+use crate::problem::constraints::{Constraints, Domain, SortOrder};
 use crate::problem::formula::{Aggregate, Environment, Formula, Indices, Series};
 use crate::problem::value::{self, Value};
 use crate::process;
@@ -249,7 +249,7 @@ impl<'a> Mender<'a> {
         }
         let broken = |mender: &Self| mender.iterations_where(series, false, Indices::default()).len();
         let (mut best, mut fewest) = (self.variables.to_vec(), broken(self));
-        for direction in [Direction::Rising, Direction::Falling] {
+        for direction in [SortOrder::Rising, SortOrder::Falling] {
             for variable in series.body.variables_read() {
                 let sorted = Domain { sorted: Some(direction), ..self.constraints.domains[variable].clone() };
                 if sorted.depth() > 0 {

@@ -135,7 +135,7 @@ impl<'a> Mender<'a> {
 
     fn is_met(&self, goal: Goal<'_>, number: Number) -> bool {
         let mut environment = self.environment(goal.indices);
-        environment.supposing = Some((goal.knob, number));
+        environment.substitution = Some((goal.knob, number));
         environment.truth(goal.formula) == Some(goal.wanted)
     }
 
@@ -144,7 +144,7 @@ impl<'a> Mender<'a> {
     fn gap(&self, goal: Goal<'_>, number: i128) -> Option<i128> {
         let Formula::Compare(_, compared, pair) = goal.formula else { return None };
         let mut environment = self.environment(goal.indices);
-        environment.supposing = Some((goal.knob, Number::Int(number)));
+        environment.substitution = Some((goal.knob, Number::Int(number)));
         if *compared == Compared::Real {
             let gap = environment.real(&pair[0])? - environment.real(&pair[1])?;
             return Some((gap.abs().ceil() * gap.signum()) as i128);

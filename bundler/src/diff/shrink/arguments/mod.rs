@@ -7,7 +7,7 @@ mod values;
 use super::{ShrinkOutcome, ShrinkTest};
 use crate::diagnostic::Result;
 use crate::diff::inputs::{Drawer, Input, Mending, mend, print};
-use crate::problem::constraints::{Constraints, Role};
+use crate::problem::constraints::{Constraints, VariableRole};
 use crate::problem::formula::Formula;
 use crate::problem::value::Value;
 
@@ -27,7 +27,7 @@ struct ArgumentShrinker<'a, 't> {
 pub fn arguments(input: Input, constraints: &Constraints, test: &mut ShrinkTest<'_>) -> Result<bool> {
     let Some(best) = constraints.variables(&input).map(Vec::from) else { return Ok(true) };
     let free = || constraints.order.iter().copied().filter(|&index| constraints.domains[index].format.is_none());
-    let is_size = |index: usize| constraints.layout.is_some() && constraints.domains[index].role == Role::Size;
+    let is_size = |index: usize| constraints.layout.is_some() && constraints.domains[index].role == VariableRole::Size;
     let mut shrinker = ArgumentShrinker { constraints, test, best, steps: 0, is_out_of_time: false };
     loop {
         let before = shrinker.steps;

@@ -3,8 +3,8 @@
 
 use std::ops::Range;
 
-use crate::problem::constraints::{Constraints, Domain, Role};
-use crate::problem::formula::{Components, Drawing, Edges, Environment, Formula, Graph, Property};
+use crate::problem::constraints::{Constraints, Domain, VariableRole};
+use crate::problem::formula::{Components, EdgeList, Edges, Environment, Formula, GraphFormula, Property};
 use crate::problem::value::Value;
 
 /// The removal of a run of the elements that one size variable counts.
@@ -38,7 +38,7 @@ impl Cut<'_> {
     /// of the counted elements.
     pub fn labels(&self, constraints: &Constraints) -> Vec<usize> {
         let is_label = |domain: &Domain| {
-            domain.role == Role::Value
+            domain.role == VariableRole::Value
                 && domain.range().last().is_some_and(|high| high.variables().contains(&self.size))
         };
         (0..constraints.domains.len()).filter(|&variable| is_label(&constraints.domains[variable])).collect()
@@ -111,7 +111,7 @@ impl Cut<'_> {
                     }
                     None => drop(items.drain(span)),
                 }
-                if domain.role == Role::Size || path.len() + 1 < domain.levels.len() {
+                if domain.role == VariableRole::Size || path.len() + 1 < domain.levels.len() {
                     for (index, item) in items.iter_mut().enumerate() {
                         path.push(index);
                         self.shorten(item, domain, variables, contraction, path);
@@ -128,7 +128,7 @@ impl Cut<'_> {
         let tree = constraints.conditions.iter().find_map(|condition| self.tree_in(condition))?;
         let Edges::Ends([ends, _]) = &tree.edges else { return None };
         let (ends, depth) = ends.root()?;
-        let Drawing { vertices, edges, .. } = tree.drawing(&mut Environment::at(variables, self.path))?;
+        let EdgeList { vertices, edges, .. } = tree.drawing(&mut Environment::at(variables, self.path))?;
         let mut components = Components::new(vertices);
         // For each union-find leader, the one vertex of its merged group that is not being removed.
         let mut survivors: Vec<_> =
@@ -151,7 +151,7 @@ impl Cut<'_> {
     }
 
     /// Finds, in a condition, a `tree(..)` constraint whose number of vertices depends on the size being lowered.
-    fn tree_in<'c>(&self, formula: &'c Formula) -> Option<&'c Graph> {
+    fn tree_in<'c>(&self, formula: &'c Formula) -> Option<&'c GraphFormula> {
         match formula {
             Formula::Graph(Property::Tree, graph) if graph.vertices[1].variables().contains(&self.size) => Some(graph),
             _ => formula.parts().into_iter().find_map(|part| self.tree_in(part)),

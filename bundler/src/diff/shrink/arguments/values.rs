@@ -4,7 +4,7 @@ use super::{ALL, ArgumentShrinker, leaves, total_weight};
 use crate::diagnostic::Result;
 use crate::diff::inputs::{Input, simplest};
 use crate::diff::shrink::halves;
-use crate::problem::constraints::{Domain, Role};
+use crate::problem::constraints::{Domain, VariableRole};
 use crate::problem::value::Value;
 
 /// Sets the elements in `span` to the simplest values that the domain allows: the number nearest to zero, or the first
@@ -66,7 +66,9 @@ impl ArgumentShrinker<'_, '_> {
         let constraints = self.constraints;
         let to_all = |input: &mut Input, change: fn(&mut [&mut i64])| {
             let mut numbers = Vec::new();
-            for (value, _) in input.iter_mut().zip(&constraints.domains).filter(|(_, it)| it.role == Role::Value) {
+            for (value, _) in
+                input.iter_mut().zip(&constraints.domains).filter(|(_, it)| it.role == VariableRole::Value)
+            {
                 numbers_in(value, &mut numbers);
             }
             change(&mut numbers);

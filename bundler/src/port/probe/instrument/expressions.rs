@@ -10,36 +10,38 @@ const MOST_PARAMS: usize = 6;
 /// expression would prevent that.
 fn is_promotable(expr: &Expr) -> bool {
     match &expr.kind {
-        Kind::Literal(_) | Kind::Path(_) => true,
-        Kind::Array(parts) | Kind::Tuple(parts) => parts.iter().all(is_promotable),
-        Kind::Repeat(inner) | Kind::Negate(inner) | Kind::Not(inner) | Kind::Cast(inner, _) => is_promotable(inner),
-        Kind::Binary(_, left, right) => is_promotable(left) && is_promotable(right),
+        ExprKind::Literal(_) | ExprKind::Path(_) => true,
+        ExprKind::Array(parts) | ExprKind::Tuple(parts) => parts.iter().all(is_promotable),
+        ExprKind::Repeat(inner) | ExprKind::Negate(inner) | ExprKind::Not(inner) | ExprKind::Cast(inner, _) => {
+            is_promotable(inner)
+        }
+        ExprKind::Binary(_, left, right) => is_promotable(left) && is_promotable(right),
         _ => false,
     }
 }
 
 fn holds_borrow(expr: &Expr) -> bool {
     match &expr.kind {
-        Kind::Array(parts) | Kind::Tuple(parts) => parts.iter().any(holds_borrow),
-        kind => matches!(kind, Kind::Borrow(..) | Kind::Literal(Literal::Bytes(_))),
+        ExprKind::Array(parts) | ExprKind::Tuple(parts) => parts.iter().any(holds_borrow),
+        kind => matches!(kind, ExprKind::Borrow(..) | ExprKind::Literal(Literal::Bytes(_))),
     }
 }
 
 /// Returns whether a call is like `LazyLock::new(|| ..)`, whose argument must coerce to the `fn() -> T` pointer that
 /// the lazy type takes by default.
-fn takes_pointer(callee: &Path, args: &[Expr]) -> bool {
+fn takes_pointer(callee: &ExprPath, args: &[Expr]) -> bool {
     let is_lazy = callee.qualifier.as_deref().is_some_and(|it| ["LazyLock", "LazyCell", "Lazy"].contains(&it));
     let can_be_pointer = |arg: &Expr| match &arg.kind {
-        Kind::Closure(closure) => closure.captures.is_empty() && closure.params.is_empty(),
-        kind => matches!(kind, Kind::Path(path) if path.is_function),
+        ExprKind::Closure(closure) => closure.captures.is_empty() && closure.params.is_empty(),
+        kind => matches!(kind, ExprKind::Path(path) if path.is_function),
     };
     is_lazy && callee.name == "new" && args.first().is_some_and(can_be_pointer)
 }
 
 fn ends_in_closure(expr: &Expr) -> bool {
     match &expr.kind {
-        Kind::Block(block) => block.tail.as_deref().is_some_and(ends_in_closure),
-        kind => matches!(kind, Kind::Closure(_)),
+        ExprKind::Block(block) => block.tail.as_deref().is_some_and(ends_in_closure),
+        kind => matches!(kind, ExprKind::Closure(_)),
     }
 }
 
@@ -76,7 +78,7 @@ impl<'p> Instrumenter<'p> {
 
     fn leak(&mut self, expr: &'p Expr) {
         match self.function.role {
-            Role::ConstFunction => self.operand(expr),
+            BodyKind::ConstFunction => self.operand(expr),
             _ => self.around(expr, &format!("(*{PROBE}::leak("), "))", |this| this.operand(expr)),
         }
     }
@@ -85,8 +87,8 @@ impl<'p> Instrumenter<'p> {
     /// leaked, since it may have to outlive the statement.
     fn borrowed_place(&mut self, place: &'p Expr) {
         match &place.kind {
-            Kind::Field(base, _) => self.borrowed_place(base),
-            Kind::Index(base, index) => {
+            ExprKind::Field(base, _) => self.borrowed_place(base),
+            ExprKind::Index(base, index) => {
                 self.borrowed_place(base);
                 self.operand(index);
             }
@@ -100,7 +102,7 @@ impl<'p> Instrumenter<'p> {
     /// signature from the closure.
     pub(super) fn extend_closure_borrow(&mut self, expr: &'p Expr, walk: impl FnOnce(&mut Self)) {
         match &expr.kind {
-            Kind::Borrow(access, inner) if matches!(inner.kind, Kind::Closure(_)) => {
+            ExprKind::Borrow(access, inner) if matches!(inner.kind, ExprKind::Closure(_)) => {
                 let name = if *access == Access::Shared { "unbound" } else { "unbound_mut" };
                 self.around(expr, &format!("{PROBE}::{name}("), ")", walk)
             }
@@ -111,7 +113,7 @@ impl<'p> Instrumenter<'p> {
     /// Instruments a borrowed array such as `&[&a, &b]`, whose items may be coerced to an expected slice's element
     /// type. The probe is an `if`, which passes the expected type on where a call would not.
     fn borrowed_list(&mut self, borrow: &'p Expr, list: &'p Expr) {
-        let Kind::Array(items) = &list.kind else { return };
+        let ExprKind::Array(items) = &list.kind else { return };
         let before = format!("if !{PROBE}::never() {{ ");
         let after = format!(" }} else {{ {PROBE}::any::<{}, _>() }}", list.id);
         self.around(borrow, &format!("{PROBE}::unbound("), ")", |this| {
@@ -147,48 +149,50 @@ impl<'p> Instrumenter<'p> {
 
     pub(super) fn expr(&mut self, expr: &'p Expr) {
         match &expr.kind {
-            Kind::Literal(Literal::Int { suffix, .. } | Literal::Float { suffix, .. }) if suffix.is_empty() => {
+            ExprKind::Literal(Literal::Int { suffix, .. } | Literal::Float { suffix, .. }) if suffix.is_empty() => {
                 self.probe_type(expr, |_| {})
             }
-            Kind::Cfg => self.around(expr, &format!("{PROBE}::truth::<{}, {{ ", expr.id), " }>()", |_| {}),
-            Kind::Path(path) => self.path(expr, path),
-            Kind::Tuple(parts) => self.operands(parts),
-            Kind::Array(parts) | Kind::Vec(parts) => self.probe_type(expr, |this| this.operands(parts)),
-            Kind::Repeat(item) if matches!(item.kind, Kind::Const(_)) => self.constant_items(expr, item),
+            ExprKind::Cfg => self.around(expr, &format!("{PROBE}::truth::<{}, {{ ", expr.id), " }>()", |_| {}),
+            ExprKind::Path(path) => self.path(expr, path),
+            ExprKind::Tuple(parts) => self.operands(parts),
+            ExprKind::Array(parts) | ExprKind::Vec(parts) => self.probe_type(expr, |this| this.operands(parts)),
+            ExprKind::Repeat(item) if matches!(item.kind, ExprKind::Const(_)) => self.constant_items(expr, item),
             // The `const` keyword is removed, since rustc would evaluate the block at compile time and emit none of its
             // probes.
-            Kind::Const(block) => {
+            ExprKind::Const(block) => {
                 self.edits.replace(expr.span.start..block.span.start, "");
                 self.operand(block);
             }
-            Kind::Repeat(item) => self.probe_type(expr, |this| this.operand(item)),
-            Kind::VecRepeat(item, count) => self.probe_type(expr, |this| this.operands([&**item, count])),
-            Kind::Struct { name, fields, rest } => self.probe_constructor(expr, name, |this| {
+            ExprKind::Repeat(item) => self.probe_type(expr, |this| this.operand(item)),
+            ExprKind::VecRepeat(item, count) => self.probe_type(expr, |this| this.operands([&**item, count])),
+            ExprKind::Struct { name, fields, rest } => self.probe_constructor(expr, name, |this| {
                 let is_shorthand = |value: &Expr| this.text[..value.span.start].trim_end().ends_with(['{', ',']);
                 let values: Vec<_> = fields.iter().map(|(_, value)| value).filter(|it| !is_shorthand(it)).collect();
                 for value in values.into_iter().chain(rest.as_deref()) {
                     this.extend_closure_borrow(value, |this| this.operand(value));
                 }
             }),
-            Kind::Range { start, end, .. } => self.operands(start.as_deref().into_iter().chain(end.as_deref())),
-            Kind::Borrow(Access::Shared, inner) if matches!(inner.kind, Kind::Array(_)) && holds_borrow(inner) => {
+            ExprKind::Range { start, end, .. } => self.operands(start.as_deref().into_iter().chain(end.as_deref())),
+            ExprKind::Borrow(Access::Shared, inner)
+                if matches!(inner.kind, ExprKind::Array(_)) && holds_borrow(inner) =>
+            {
                 self.borrowed_list(expr, inner)
             }
-            Kind::Borrow(_, inner) if !inner.is_place() => match &inner.kind {
-                Kind::Closure(closure) => self.closure(inner, closure),
+            ExprKind::Borrow(_, inner) if !inner.is_place() => match &inner.kind {
+                ExprKind::Closure(closure) => self.closure(inner, closure),
                 _ => self.leak(inner),
             },
-            Kind::Borrow(_, inner) if matches!(&inner.kind, Kind::Path(path) if !self.is_users_constant(path)) => {
+            ExprKind::Borrow(_, inner) if matches!(&inner.kind, ExprKind::Path(path) if !self.is_users_constant(path)) => {
                 self.leak(inner)
             }
-            Kind::Borrow(_, inner) => self.borrowed_place(inner),
-            Kind::Field(inner, _) | Kind::Deref(inner) | Kind::RawBorrow(inner) | Kind::Not(inner) => {
+            ExprKind::Borrow(_, inner) => self.borrowed_place(inner),
+            ExprKind::Field(inner, _) | ExprKind::Deref(inner) | ExprKind::RawBorrow(inner) | ExprKind::Not(inner) => {
                 self.operand(inner)
             }
-            Kind::Negate(inner) | Kind::Try(inner) | Kind::Assert(inner) => self.operand(inner),
+            ExprKind::Negate(inner) | ExprKind::Try(inner) | ExprKind::Assert(inner) => self.operand(inner),
             // The right operand of `&&` or `||` is a branch that needs a reachability probe: it is dead in
             // `DEBUG && check()`.
-            Kind::Binary(symbol @ ("&&" | "||"), left, right) => {
+            ExprKind::Binary(symbol @ ("&&" | "||"), left, right) => {
                 self.operand(left);
                 // rustc may evaluate an instrumented `const fn` at compile time, so the probe must not change the
                 // result.
@@ -197,35 +201,37 @@ impl<'p> Instrumenter<'p> {
                 self.edits.insert(right.span.start, probe);
                 self.operand(right);
             }
-            Kind::Index(left, right) | Kind::Binary(_, left, right) => self.operands([&**left, right]),
+            ExprKind::Index(left, right) | ExprKind::Binary(_, left, right) => self.operands([&**left, right]),
             // In generic code, `a += b` on a type parameter is a trait call even when the type is a number, and so
             // evaluates `a` before `b`. The probe shows whether it is a call.
-            Kind::Update(_, left, right) if !self.function.generics.is_empty() || self.function.owner.is_some() => {
+            ExprKind::Update(_, left, right) if !self.function.generics.is_empty() || self.function.owner.is_some() => {
                 self.probe_call(expr, |this| this.operands([&**left, right]))
             }
-            Kind::Update(_, left, right) => self.operands([&**left, right]),
-            Kind::Assign(left, right) => {
+            ExprKind::Update(_, left, right) => self.operands([&**left, right]),
+            ExprKind::Assign(left, right) => {
                 self.assignee(left);
                 self.operand(right);
             }
-            Kind::Cast(inner, _) => {
+            ExprKind::Cast(inner, _) => {
                 self.typed_by_cast.extend(inner.way_to_cast_literal().into_iter().flatten().map(|step| step.id));
                 self.probe_type(expr, |this| this.operand(inner))
             }
-            Kind::Call(callee, args) => match &callee.kind {
-                Kind::Path(path) if !path.is_function && !self.is_users_constant(path) => {
+            ExprKind::Call(callee, args) => match &callee.kind {
+                ExprKind::Path(path) if !path.is_function && !self.is_users_constant(path) => {
                     self.probe_constructor(expr, &path.name, |this| this.operands(args))
                 }
                 // The probe around the call would hide from the closure that a function pointer is expected, so the
                 // argument is coerced explicitly.
-                Kind::Path(path) if takes_pointer(path, args) => self.probe_call(expr, |this| {
+                ExprKind::Path(path) if takes_pointer(path, args) => self.probe_call(expr, |this| {
                     this.around(&args[0], "{ let __make: fn() -> _ = ", "; __make }", |this| this.operands(args))
                 }),
-                Kind::Path(path) if !self.is_users_constant(path) => self.probe_call(expr, |this| this.operands(args)),
+                ExprKind::Path(path) if !self.is_users_constant(path) => {
+                    self.probe_call(expr, |this| this.operands(args))
+                }
                 _ => self.operands([&**callee].into_iter().chain(args)),
             },
-            Kind::Method { receiver, name, args, .. } => self.probe_call(expr, |this| {
-                let is_aggregate = matches!(receiver.kind, Kind::Array(_) | Kind::Repeat(_));
+            ExprKind::Method { receiver, name, args, .. } => self.probe_call(expr, |this| {
+                let is_aggregate = matches!(receiver.kind, ExprKind::Array(_) | ExprKind::Repeat(_));
                 let is_consumed = ["map", "into_iter", "into", "max", "min"].contains(&name.as_str());
                 if is_aggregate && !is_consumed && is_promotable(receiver) {
                     this.leak(receiver)
@@ -234,14 +240,14 @@ impl<'p> Instrumenter<'p> {
                 }
                 this.operands(args);
             }),
-            Kind::Closure(closure) if closure.params.len() > MOST_PARAMS => self.closure(expr, closure),
+            ExprKind::Closure(closure) if closure.params.len() > MOST_PARAMS => self.closure(expr, closure),
             // A closure's probe is a labelled block, which passes the expected signature on to the closure where a call
             // would not.
-            Kind::Closure(closure) => {
+            ExprKind::Closure(closure) => {
                 let before = format!("('__closure: {{ if {PROBE}::never() {{ break '__closure {PROBE}::called(); }} ");
                 self.around(expr, &before, "})", |this| this.closure(expr, closure));
             }
-            Kind::Format(sink, format) => {
+            ExprKind::Format(sink, format) => {
                 if let Sink::Writer(writer) = sink {
                     self.operand(writer);
                 }
@@ -259,7 +265,7 @@ impl<'p> Instrumenter<'p> {
 
     fn assignee(&mut self, expr: &'p Expr) {
         match &expr.kind {
-            Kind::Tuple(parts) | Kind::Array(parts) => {
+            ExprKind::Tuple(parts) | ExprKind::Array(parts) => {
                 for part in parts.iter() {
                     self.assignee(part);
                 }

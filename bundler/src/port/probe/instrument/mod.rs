@@ -165,7 +165,7 @@ impl<'p> Instrumenter<'p> {
                 None => format!("__param{id}"),
             };
             probes += &format!("{PROBE}::see::<{id}, _>(&{name});");
-            if matches!(self.function.role, Role::ConstFunction) && result == self.function.id {
+            if matches!(self.function.role, BodyKind::ConstFunction) && result == self.function.id {
                 owned += &format!("::std::mem::forget({name});");
             }
             if pattern.binding().is_none() {

@@ -5,7 +5,7 @@ use crate::port::syntax::*;
 use crate::port::ty::Ty;
 use crate::text::wording::listed;
 
-fn twin_call(expr: &Expr, Path { name, prefix, .. }: &Path) -> String {
+fn twin_call(expr: &Expr, ExprPath { name, prefix, .. }: &ExprPath) -> String {
     format!("{PROBE}::Call::<{}, _>({prefix}{name}{TWIN}(&())).done()", expr.id)
 }
 
@@ -21,7 +21,7 @@ fn is_inherent(number: &Ty, name: &str) -> bool {
 }
 
 impl<'p> Instrumenter<'p> {
-    pub(super) fn path(&mut self, expr: &Expr, path: &Path) {
+    pub(super) fn path(&mut self, expr: &Expr, path: &ExprPath) {
         let is_tuple_constructor = ["Some", "Ok", "Err"].contains(&path.name.as_str())
             || self.program.records.iter().flat_map(|record| &record.variants).any(|variant| {
                 variant.name == path.name && variant.fields.first().is_some_and(|field| field.name == "0")
@@ -57,7 +57,7 @@ impl<'p> Instrumenter<'p> {
         }
     }
 
-    fn arity_of_tuple_struct(&self, path: &Path) -> Option<usize> {
+    fn arity_of_tuple_struct(&self, path: &ExprPath) -> Option<usize> {
         let names = match &self.function.owner {
             Some(owner) if path.name == "Self" => self.program.meanings(&owner.type_name),
             _ => self.program.meanings(&path.name),
@@ -76,7 +76,7 @@ impl<'p> Instrumenter<'p> {
         self.around(expr, &format!("{PROBE}::function::<{}, _, _, _>(", expr.id), ").done()", walk);
     }
 
-    pub(super) fn is_users_constant(&self, path: &Path) -> bool {
+    pub(super) fn is_users_constant(&self, path: &ExprPath) -> bool {
         let is_variant = |record: &Record| {
             let owner = self.function.owner.as_ref().filter(|_| path.qualifier.as_deref() == Some("Self"));
             Some(&record.name) == owner.map(|owner| &owner.type_name).or(path.qualifier.as_ref())
@@ -90,7 +90,7 @@ impl<'p> Instrumenter<'p> {
     /// Returns whether a path certainly names a standard library constant, although the user has a constant of the same
     /// name. A wrong `false` causes only a refusal, since the generated call to the constant's twin function then fails
     /// to compile.
-    fn is_surely_standard(&self, Path { name, qualifier, prefix, .. }: &Path) -> bool {
+    fn is_surely_standard(&self, ExprPath { name, qualifier, prefix, .. }: &ExprPath) -> bool {
         let Some(qualifier) = qualifier else { return false };
         let words: Vec<&str> = prefix.split([':', '<', '>', ' ', '\n']).filter(|word| !word.is_empty()).collect();
         match words[..] {
@@ -111,7 +111,7 @@ impl<'p> Instrumenter<'p> {
         meanings.into_iter().find_map(Ty::primitive).filter(|_| !is_parameter && !is_record)
     }
 
-    pub(super) fn call_twin(&mut self, expr: &Expr, path: &Path) {
+    pub(super) fn call_twin(&mut self, expr: &Expr, path: &ExprPath) {
         self.twin_calls += &(twin_call(expr, path) + ";");
     }
 

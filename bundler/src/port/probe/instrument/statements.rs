@@ -12,7 +12,7 @@ fn shadowing_check(glob: &str, variable: &str) -> String {
 impl<'p> Instrumenter<'p> {
     /// Instruments the statements of a block, and inserts the code `start` at its beginning.
     pub(super) fn statements(&mut self, expr: &'p Expr, start: &str) {
-        let Kind::Block(block) = &expr.kind else { return };
+        let ExprKind::Block(block) = &expr.kind else { return };
         let Some(opening) = block.opening else { return self.operands(block.tail.as_deref()) };
         let mut start = start.to_owned();
         for (glob, name) in &block.glob_checks {
@@ -43,7 +43,7 @@ impl<'p> Instrumenter<'p> {
     fn branch(&mut self, expr: &'p Expr) {
         let start = format!("{PROBE}::reached::<{}>();", expr.id);
         match &expr.kind {
-            Kind::Block(block) if block.opening.is_some() => self.statements(expr, &start),
+            ExprKind::Block(block) if block.opening.is_some() => self.statements(expr, &start),
             _ => self.in_braces(expr, &start),
         }
     }
@@ -73,7 +73,7 @@ impl<'p> Instrumenter<'p> {
 
     fn part_of_pattern(&mut self, pattern: &'p Pattern, parent: Option<&PatternKind>) {
         if let PatternKind::Path(expr) = &pattern.kind
-            && let Kind::Path(path) = &expr.kind
+            && let ExprKind::Path(path) = &expr.kind
         {
             let is_limit = |name: &&str| ["MIN", "MAX", "INFINITY", "NEG_INFINITY"].contains(name);
             if self.is_users_constant(path) {
@@ -98,19 +98,19 @@ impl<'p> Instrumenter<'p> {
 
     pub(super) fn control_flow(&mut self, expr: &'p Expr) {
         match &expr.kind {
-            Kind::Block(_) => self.statements(expr, ""),
-            Kind::If { condition, then, otherwise } => {
+            ExprKind::Block(_) => self.statements(expr, ""),
+            ExprKind::If { condition, then, otherwise } => {
                 self.operand(condition);
                 self.branch(then);
                 if let Some(otherwise) = otherwise {
                     self.branch(otherwise);
                 }
             }
-            Kind::Let(pattern, value) => {
+            ExprKind::Let(pattern, value) => {
                 self.pattern(pattern);
                 self.operand(value);
             }
-            Kind::Match(value, arms) => {
+            ExprKind::Match(value, arms) => {
                 self.operand(value);
                 for arm in arms {
                     self.pattern(&arm.pattern);
@@ -118,22 +118,22 @@ impl<'p> Instrumenter<'p> {
                     self.branch(&arm.body);
                 }
             }
-            Kind::Matches(value, pattern, guard) => {
+            ExprKind::Matches(value, pattern, guard) => {
                 self.operand(value);
                 self.pattern(pattern);
                 self.operands(guard.as_deref());
             }
-            Kind::Loop(body) => self.expr(body),
-            Kind::While(head, body) => {
+            ExprKind::Loop(body) => self.expr(body),
+            ExprKind::While(head, body) => {
                 self.operand(head);
                 self.branch(body);
             }
-            Kind::For(pattern, items, body) => {
+            ExprKind::For(pattern, items, body) => {
                 self.pattern(pattern);
                 self.operand(items);
                 self.expr(body);
             }
-            Kind::Break(_, Some(value)) | Kind::Return(Some(value)) => self.expr(value),
+            ExprKind::Break(_, Some(value)) | ExprKind::Return(Some(value)) => self.expr(value),
             _ => {}
         }
     }

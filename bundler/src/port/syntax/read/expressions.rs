@@ -5,7 +5,9 @@ use quote::ToTokens;
 use super::units::Refutability::{Irrefutable, Refutable};
 use super::{Breakable, BreakableKind, Meaning, SyntaxReader, last_name, member_name, name_of, span_of, text_of};
 use crate::port::refusal::Refusal;
-use crate::port::syntax::{Access, Arm, Block, ByteSpan, Closure, Expr, FnParam, Id, Kind, Let, Literal, Statement};
+use crate::port::syntax::{
+    Access, Arm, Block, ByteSpan, Closure, Expr, ExprKind, FnParam, Id, Let, Literal, Statement,
+};
 
 /// The limit on the nesting of expressions and blocks. Each `else if` and each call in a method chain adds a level.
 const MAX_DEPTH: usize = 500;
@@ -13,8 +15,8 @@ const MAX_DEPTH: usize = 500;
 const ARITHMETIC: [&str; 10] = ["+", "-", "*", "/", "%", "^", "&", "|", "<<", ">>"];
 const CONDITIONS: [&str; 8] = ["&&", "||", "==", "!=", "<", "<=", ">", ">="];
 
-pub(super) fn refused(what: impl Into<String>, help: &str) -> Kind {
-    Kind::Refused(Box::new(Refusal::new(what, help)))
+pub(super) fn refused(what: impl Into<String>, help: &str) -> ExprKind {
+    ExprKind::Refused(Box::new(Refusal::new(what, help)))
 }
 
 pub(super) fn literal(literal: &syn::Lit) -> Option<Literal> {
@@ -53,7 +55,7 @@ fn annotation_of(pattern: &syn::Pat) -> Option<String> {
 }
 
 impl SyntaxReader<'_> {
-    pub(super) fn node(&mut self, span: ByteSpan, kind: Kind) -> Expr {
+    pub(super) fn node(&mut self, span: ByteSpan, kind: ExprKind) -> Expr {
         Expr { id: self.fresh_id(), span, kind }
     }
 
@@ -85,39 +87,41 @@ impl SyntaxReader<'_> {
         exprs.into_iter().map(|expr| self.expr(expr)).collect()
     }
 
-    fn kind(&mut self, expr: &syn::Expr, id: Id) -> Kind {
+    fn kind(&mut self, expr: &syn::Expr, id: Id) -> ExprKind {
         use syn::Expr as E;
         match expr {
-            E::Lit(it) => literal(&it.lit).map_or_else(|| refused("this literal", "use a plain string"), Kind::Literal),
+            E::Lit(it) => {
+                literal(&it.lit).map_or_else(|| refused("this literal", "use a plain string"), ExprKind::Literal)
+            }
             E::Path(it) => self.named(it),
-            E::Tuple(it) => Kind::Tuple(self.list(&it.elems)),
-            E::Array(it) => Kind::Array(self.list(&it.elems)),
-            E::Repeat(it) => Kind::Repeat(self.boxed(&it.expr)),
-            E::Struct(it) => Kind::Struct {
+            E::Tuple(it) => ExprKind::Tuple(self.list(&it.elems)),
+            E::Array(it) => ExprKind::Array(self.list(&it.elems)),
+            E::Repeat(it) => ExprKind::Repeat(self.boxed(&it.expr)),
+            E::Struct(it) => ExprKind::Struct {
                 name: last_name(&it.path),
                 fields: it.fields.iter().map(|field| (member_name(&field.member), self.expr(&field.expr))).collect(),
                 rest: self.optional(&it.rest),
             },
-            E::Range(it) => Kind::Range {
+            E::Range(it) => ExprKind::Range {
                 start: self.optional(&it.start),
                 end: self.optional(&it.end),
                 is_inclusive: matches!(it.limits, syn::RangeLimits::Closed(_)),
             },
-            E::Field(it) => Kind::Field(self.boxed(&it.base), member_name(&it.member)),
-            E::Index(it) => Kind::Index(self.boxed(&it.expr), self.boxed(&it.index)),
-            E::Reference(it) => Kind::Borrow(access(it.mutability), self.boxed(&it.expr)),
+            E::Field(it) => ExprKind::Field(self.boxed(&it.base), member_name(&it.member)),
+            E::Index(it) => ExprKind::Index(self.boxed(&it.expr), self.boxed(&it.index)),
+            E::Reference(it) => ExprKind::Borrow(access(it.mutability), self.boxed(&it.expr)),
             E::Unary(it) => match it.op {
-                syn::UnOp::Deref(_) => Kind::Deref(self.boxed(&it.expr)),
-                syn::UnOp::Not(_) => Kind::Not(self.boxed(&it.expr)),
-                _ => Kind::Negate(self.boxed(&it.expr)),
+                syn::UnOp::Deref(_) => ExprKind::Deref(self.boxed(&it.expr)),
+                syn::UnOp::Not(_) => ExprKind::Not(self.boxed(&it.expr)),
+                _ => ExprKind::Negate(self.boxed(&it.expr)),
             },
             E::Binary(it) => self.binary(it),
-            E::Assign(it) => Kind::Assign(self.boxed(&it.left), self.boxed(&it.right)),
-            E::Infer(_) => Kind::Ignored,
-            E::Cast(it) => Kind::Cast(self.boxed(&it.expr), text_of(&it.ty)),
-            E::Try(it) => Kind::Try(self.boxed(&it.expr)),
-            E::Call(it) => Kind::Call(self.boxed(&it.func), self.list(&it.args)),
-            E::MethodCall(it) => Kind::Method {
+            E::Assign(it) => ExprKind::Assign(self.boxed(&it.left), self.boxed(&it.right)),
+            E::Infer(_) => ExprKind::Ignored,
+            E::Cast(it) => ExprKind::Cast(self.boxed(&it.expr), text_of(&it.ty)),
+            E::Try(it) => ExprKind::Try(self.boxed(&it.expr)),
+            E::Call(it) => ExprKind::Call(self.boxed(&it.func), self.list(&it.args)),
+            E::MethodCall(it) => ExprKind::Method {
                 receiver: self.boxed(&it.receiver),
                 name: name_of(&it.method),
                 name_offset: span_of(&it.method).start,
@@ -127,17 +131,17 @@ impl SyntaxReader<'_> {
             E::Macro(it) => self.macro_call(&it.mac),
             E::Let(it) => {
                 let value = self.boxed(&it.expr);
-                Kind::Let(Box::new(self.pattern(&it.pat, Refutable)), value)
+                ExprKind::Let(Box::new(self.pattern(&it.pat, Refutable)), value)
             }
-            E::Return(it) => Kind::Return(self.optional(&it.expr)),
-            E::Break(it) => Kind::Break(self.target(it.label.as_ref()), self.optional(&it.expr)),
-            E::Continue(it) => Kind::Continue(self.target(it.label.as_ref())),
-            E::RawAddr(it) => Kind::RawBorrow(self.boxed(&it.expr)),
+            E::Return(it) => ExprKind::Return(self.optional(&it.expr)),
+            E::Break(it) => ExprKind::Break(self.target(it.label.as_ref()), self.optional(&it.expr)),
+            E::Continue(it) => ExprKind::Continue(self.target(it.label.as_ref())),
+            E::RawAddr(it) => ExprKind::RawBorrow(self.boxed(&it.expr)),
             _ => self.control_flow(expr, id),
         }
     }
 
-    fn control_flow(&mut self, expr: &syn::Expr, id: Id) -> Kind {
+    fn control_flow(&mut self, expr: &syn::Expr, id: Id) -> ExprKind {
         use syn::Expr as E;
         let target = |label: &Option<syn::Label>, kind| Breakable {
             id,
@@ -149,16 +153,16 @@ impl SyntaxReader<'_> {
                 self.block(&it.block, it.label.is_some().then(|| target(&it.label, BreakableKind::Block))).kind
             }
             E::Unsafe(it) => self.block(&it.block, None).kind,
-            E::Const(it) => Kind::Const(Box::new(self.block(&it.block, None))),
+            E::Const(it) => ExprKind::Const(Box::new(self.block(&it.block, None))),
             E::If(it) => {
                 let (condition, then) = self.scoped(|this| (this.boxed(&it.cond), this.block(&it.then_branch, None)));
                 let otherwise = it.else_branch.as_ref().map(|(_, branch)| self.boxed(branch));
-                Kind::If { condition, then: Box::new(then), otherwise }
+                ExprKind::If { condition, then: Box::new(then), otherwise }
             }
-            E::Match(it) => Kind::Match(self.boxed(&it.expr), it.arms.iter().map(|arm| self.arm(arm)).collect()),
-            E::Loop(it) => Kind::Loop(Box::new(self.block(&it.body, Some(target(&it.label, BreakableKind::Loop))))),
+            E::Match(it) => ExprKind::Match(self.boxed(&it.expr), it.arms.iter().map(|arm| self.arm(arm)).collect()),
+            E::Loop(it) => ExprKind::Loop(Box::new(self.block(&it.body, Some(target(&it.label, BreakableKind::Loop))))),
             E::While(it) => self.scoped(|this| {
-                Kind::While(
+                ExprKind::While(
                     this.boxed(&it.cond),
                     Box::new(this.block(&it.body, Some(target(&it.label, BreakableKind::Loop)))),
                 )
@@ -166,42 +170,46 @@ impl SyntaxReader<'_> {
             E::ForLoop(it) => self.scoped(|this| {
                 let items = this.boxed(&it.expr);
                 let pattern = Box::new(this.pattern(&it.pat, Irrefutable));
-                Kind::For(pattern, items, Box::new(this.block(&it.body, Some(target(&it.label, BreakableKind::Loop)))))
+                ExprKind::For(
+                    pattern,
+                    items,
+                    Box::new(this.block(&it.body, Some(target(&it.label, BreakableKind::Loop)))),
+                )
             }),
             _ => refused("this kind of expression", "use plain functions and loops"),
         }
     }
 
-    fn named(&mut self, path: &syn::ExprPath) -> Kind {
+    fn named(&mut self, path: &syn::ExprPath) -> ExprKind {
         let local = path.path.get_ident().filter(|_| path.qself.is_none()).and_then(|name| self.local(&name_of(name)));
-        match local.unwrap_or_else(|| Kind::Path(self.path(path))) {
-            Kind::Path(path) if path.is_function && self.is_constructor(&path.name) => {
+        match local.unwrap_or_else(|| ExprKind::Path(self.path(path))) {
+            ExprKind::Path(path) if path.is_function && self.is_constructor(&path.name) => {
                 refused(format!("`{}`, which names a function and a constructor", path.name), "rename the function")
             }
             kind => kind,
         }
     }
 
-    pub(super) fn local(&mut self, name: &str) -> Option<Kind> {
+    pub(super) fn local(&mut self, name: &str) -> Option<ExprKind> {
         match self.meaning(name)? {
             Meaning::Local(id) => {
                 self.frame.uses.push((id, name.to_owned()));
-                Some(Kind::Local(id))
+                Some(ExprKind::Local(id))
             }
-            Meaning::ConstParameter(id) => Some(Kind::Known(id)),
+            Meaning::ConstParameter(id) => Some(ExprKind::Known(id)),
             Meaning::Item => None,
         }
     }
 
-    fn binary(&mut self, it: &syn::ExprBinary) -> Kind {
+    fn binary(&mut self, it: &syn::ExprBinary) -> ExprKind {
         let written = it.op.to_token_stream().to_string();
         let left = self.boxed(&it.left);
         let right = self.boxed(&it.right);
         if let Some(operator) = ARITHMETIC.into_iter().chain(CONDITIONS).find(|&operator| operator == written) {
-            return Kind::Binary(operator, left, right);
+            return ExprKind::Binary(operator, left, right);
         }
         match ARITHMETIC.into_iter().find(|&operator| Some(operator) == written.strip_suffix('=')) {
-            Some(operator) => Kind::Update(operator, left, right),
+            Some(operator) => ExprKind::Update(operator, left, right),
             None => refused(format!("the operator `{written}`"), "use another"),
         }
     }
@@ -214,7 +222,7 @@ impl SyntaxReader<'_> {
         self.frame.targets.iter().rev().find(is_meant).map_or(0, |target| target.id)
     }
 
-    fn closure(&mut self, it: &syn::ExprClosure, id: Id) -> Kind {
+    fn closure(&mut self, it: &syn::ExprClosure, id: Id) -> ExprKind {
         let earlier_uses = self.frame.uses.len();
         let param = |input| FnParam {
             pattern: self.pattern(input, Irrefutable),
@@ -227,7 +235,7 @@ impl SyntaxReader<'_> {
         captures.sort_unstable();
         captures.dedup();
         let result = if let syn::ReturnType::Type(_, ty) = &it.output { Some(text_of(ty)) } else { None };
-        Kind::Closure(Box::new(Closure { params, body, is_move: it.capture.is_some(), result, captures }))
+        ExprKind::Closure(Box::new(Closure { params, body, is_move: it.capture.is_some(), result, captures }))
     }
 
     fn arm(&mut self, arm: &syn::Arm) -> Arm {
@@ -269,7 +277,7 @@ impl SyntaxReader<'_> {
         });
         self.add_comments(span.end, &mut read);
         self.frame.targets.truncate(outer_targets);
-        self.node(span, Kind::Block(read))
+        self.node(span, ExprKind::Block(read))
     }
 
     /// Pairs each glob import in a block with each variable in scope at the block's start, which the glob might shadow.

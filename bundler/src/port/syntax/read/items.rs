@@ -7,8 +7,8 @@ use super::expressions::refused;
 use super::units::Refutability;
 use super::{FunctionScope, Meaning, SyntaxReader, last_name, name_of, prefix_of, span_of, text_of, type_name};
 use crate::port::syntax::{
-    Binding, ByteSpan, ConstantDeclaration, Expr, Field, FnParam, Function, Generic, ItemOwner, Kind, Pattern,
-    PatternKind, Record, RecordGenerics, Role, Statement, Variant,
+    Binding, BodyKind, ByteSpan, ConstantDeclaration, Expr, ExprKind, Field, FnParam, Function, Generic, ItemOwner,
+    Pattern, PatternKind, Record, RecordGenerics, Statement, Variant,
 };
 
 /// The context that an impl or a trait gives to each of its members.
@@ -54,16 +54,16 @@ impl SyntaxReader<'_> {
         match item {
             syn::Item::Fn(function) => self.function(&function.sig, &function.block, &free),
             syn::Item::Const(it) => self.constant(
-                Role::Constant(declaration(it, &it.ident, prefix_of(&it.attrs, &it.vis), &it.ty)),
+                BodyKind::Constant(declaration(it, &it.ident, prefix_of(&it.attrs, &it.vis), &it.ty)),
                 &it.ident,
                 &it.expr,
                 &free,
             ),
             syn::Item::Static(it) => {
                 let role = if matches!(it.mutability, syn::StaticMutability::None) {
-                    Role::Static
+                    BodyKind::Static
                 } else {
-                    Role::MutableStatic
+                    BodyKind::MutableStatic
                 };
                 self.constant(
                     role(declaration(it, &it.ident, prefix_of(&it.attrs, &it.vis), &it.ty)),
@@ -111,7 +111,7 @@ impl SyntaxReader<'_> {
             match member {
                 syn::ImplItem::Fn(function) => self.function(&function.sig, &function.block, &around),
                 syn::ImplItem::Const(it) => {
-                    let role = Role::Constant(declaration(it, &it.ident, prefix_of(&it.attrs, &it.vis), &it.ty));
+                    let role = BodyKind::Constant(declaration(it, &it.ident, prefix_of(&it.attrs, &it.vis), &it.ty));
                     self.constant(role, &it.ident, &it.expr, &around);
                 }
                 _ => {}
@@ -133,7 +133,7 @@ impl SyntaxReader<'_> {
                     let declared =
                         declaration(it, &it.ident, prefix_of(&it.attrs, &syn::Visibility::Inherited), &it.ty);
                     match &it.default {
-                        Some((_, value)) => self.constant(Role::Constant(declared), &it.ident, value, &around),
+                        Some((_, value)) => self.constant(BodyKind::Constant(declared), &it.ident, value, &around),
                         None => self.program.required_constants.push(declared),
                     }
                 }
@@ -169,12 +169,12 @@ impl SyntaxReader<'_> {
         let generics = self.generics(around.generics.into_iter().chain([&signature.generics]));
         let params = signature.inputs.iter().map(|input| self.param(input)).collect();
         let mut body = self.block(block, None);
-        let role = if signature.constness.is_some() { Role::ConstFunction } else { Role::Function };
+        let role = if signature.constness.is_some() { BodyKind::ConstFunction } else { BodyKind::Function };
         let name = name_of(&signature.ident);
         let owner = around.owner.clone();
         let span = start..body.span.end;
         let bounds: Vec<_> = around.generics.into_iter().chain([&signature.generics]).flat_map(bounds_of).collect();
-        if let Kind::Block(block) = &mut body.kind
+        if let ExprKind::Block(block) = &mut body.kind
             && copies_closure_to_call(signature, &bounds)
         {
             let kind = refused("a closure that is both `FnOnce` and `Copy`", "ask for `Fn` or `FnMut`");
@@ -204,7 +204,7 @@ impl SyntaxReader<'_> {
         FnParam { id: self.fresh_id(), pattern, ty: Some(ty) }
     }
 
-    fn constant(&mut self, role: Role, ident: &syn::Ident, value: &syn::Expr, around: &Surroundings<'_>) {
+    fn constant(&mut self, role: BodyKind, ident: &syn::Ident, value: &syn::Expr, around: &Surroundings<'_>) {
         let start = span_of(ident).start;
         let id = self.fresh_id();
         let mut comments = self.comments.before(start);

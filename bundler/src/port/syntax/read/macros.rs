@@ -8,8 +8,8 @@ use super::expressions::{literal, refused};
 use super::units::Refutability;
 use super::{SyntaxReader, last_name, name_of, span_of};
 use crate::port::refusal::Refusal;
-use crate::port::syntax::format::{self, Argument, Format, Piece};
-use crate::port::syntax::{Block, Kind, Literal, Path, Sink};
+use crate::port::syntax::format::{self, Argument, Format, FormatPiece};
+use crate::port::syntax::{Block, ExprKind, ExprPath, Literal, Sink};
 
 fn arguments(call: &syn::Macro) -> Option<Vec<syn::Expr>> {
     let list = call.parse_body_with(Punctuated::<syn::Expr, Token![,]>::parse_terminated);
@@ -34,7 +34,7 @@ fn constant_text(expr: &syn::Expr) -> Option<String> {
 }
 
 impl SyntaxReader<'_> {
-    pub(super) fn macro_call(&mut self, call: &syn::Macro) -> Kind {
+    pub(super) fn macro_call(&mut self, call: &syn::Macro) -> ExprKind {
         let name = last_name(&call.path);
         if self.program.meanings(&name).len() > 1 {
             return refused(format!("`{name}!`, which an alias may give a second meaning"), "rename the alias");
@@ -42,55 +42,55 @@ impl SyntaxReader<'_> {
         let help = if name == "asm" { "write it in plain Rust" } else { "write out what it stands for" };
         self.known_macro(&name, call).unwrap_or_else(|| {
             let unmodelled = ["iproduct", "izip", "chain"].contains(&name.as_str()).then_some("itertools");
-            Kind::Refused(Box::new(Refusal { unmodelled, ..Refusal::new(format!("this use of `{name}!`"), help) }))
+            ExprKind::Refused(Box::new(Refusal { unmodelled, ..Refusal::new(format!("this use of `{name}!`"), help) }))
         })
     }
 
-    fn known_macro(&mut self, name: &str, call: &syn::Macro) -> Option<Kind> {
+    fn known_macro(&mut self, name: &str, call: &syn::Macro) -> Option<ExprKind> {
         match name {
-            "panic" | "unreachable" | "todo" | "unimplemented" => return Some(Kind::Panic),
+            "panic" | "unreachable" | "todo" | "unimplemented" => return Some(ExprKind::Panic),
             // Judges compile with debug assertions turned off.
-            "debug_assert" | "debug_assert_eq" | "debug_assert_ne" => return Some(Kind::Tuple(Vec::new())),
-            "cfg" => return Some(Kind::Cfg),
+            "debug_assert" | "debug_assert_eq" | "debug_assert_ne" => return Some(ExprKind::Tuple(Vec::new())),
+            "cfg" => return Some(ExprKind::Cfg),
             "matches" => return self.matches(call),
             "vec" if arguments(call).is_none() => {
                 let repeat = |input: ParseStream<'_>| Ok((input.parse()?, input.parse::<Token![;]>()?, input.parse()?));
                 let (item, _, count) = repeat.parse2(call.tokens.clone()).ok()?;
-                return Some(Kind::VecRepeat(self.boxed(&item), self.boxed(&count)));
+                return Some(ExprKind::VecRepeat(self.boxed(&item), self.boxed(&count)));
             }
             _ => {}
         }
         let args = arguments(call)?;
         Some(match (name, &args[..]) {
-            ("addr_of" | "addr_of_mut", [place]) => Kind::RawBorrow(self.boxed(place)),
-            ("vec", _) => Kind::Vec(self.list(&args)),
-            ("concat", _) => Kind::Literal(Literal::Str(args.iter().map(constant_text).collect::<Option<_>>()?)),
-            ("dbg", [only]) => Kind::Block(Block {
+            ("addr_of" | "addr_of_mut", [place]) => ExprKind::RawBorrow(self.boxed(place)),
+            ("vec", _) => ExprKind::Vec(self.list(&args)),
+            ("concat", _) => ExprKind::Literal(Literal::Str(args.iter().map(constant_text).collect::<Option<_>>()?)),
+            ("dbg", [only]) => ExprKind::Block(Block {
                 statements: Vec::new(),
                 tail: Some(self.boxed(only)),
                 is_labelled: false,
                 glob_checks: Vec::new(),
                 opening: None,
             }),
-            ("dbg", _) => Kind::Tuple(self.list(&args)),
-            ("assert", [condition, ..]) => Kind::Assert(self.boxed(condition)),
+            ("dbg", _) => ExprKind::Tuple(self.list(&args)),
+            ("assert", [condition, ..]) => ExprKind::Assert(self.boxed(condition)),
             ("assert_eq" | "assert_ne", [left, right, ..]) => {
                 let operator = if name == "assert_eq" { "==" } else { "!=" };
-                let comparison = Kind::Binary(operator, self.boxed(left), self.boxed(right));
-                Kind::Assert(Box::new(self.node(span_of(call), comparison)))
+                let comparison = ExprKind::Binary(operator, self.boxed(left), self.boxed(right));
+                ExprKind::Assert(Box::new(self.node(span_of(call), comparison)))
             }
-            ("format", _) => Kind::Format(Sink::String, self.format(name, &args)?),
-            ("format_args", _) => Kind::Format(Sink::Arguments, self.format(name, &args)?),
-            ("print" | "println", _) => Kind::Format(Sink::Output, self.format(name, &args)?),
-            ("eprint" | "eprintln", _) => Kind::Format(Sink::Errors, self.format(name, &args)?),
+            ("format", _) => ExprKind::Format(Sink::String, self.format(name, &args)?),
+            ("format_args", _) => ExprKind::Format(Sink::Arguments, self.format(name, &args)?),
+            ("print" | "println", _) => ExprKind::Format(Sink::Output, self.format(name, &args)?),
+            ("eprint" | "eprintln", _) => ExprKind::Format(Sink::Errors, self.format(name, &args)?),
             ("write" | "writeln", [writer, rest @ ..]) => {
-                Kind::Format(Sink::Writer(self.boxed(writer)), self.format(name, rest)?)
+                ExprKind::Format(Sink::Writer(self.boxed(writer)), self.format(name, rest)?)
             }
             _ => return None,
         })
     }
 
-    fn matches(&mut self, call: &syn::Macro) -> Option<Kind> {
+    fn matches(&mut self, call: &syn::Macro) -> Option<ExprKind> {
         let parts = |input: ParseStream<'_>| {
             let value = input.parse::<syn::Expr>()?;
             let _ = input.parse::<Token![,]>()?;
@@ -102,7 +102,7 @@ impl SyntaxReader<'_> {
         let (value, pattern, guard) = parts.parse2(call.tokens.clone()).ok()?;
         let value = self.boxed(&value);
         Some(self.scoped(|this| {
-            Kind::Matches(
+            ExprKind::Matches(
                 value,
                 Box::new(this.pattern(&pattern, Refutability::Refutable)),
                 guard.map(|guard| this.boxed(&guard)),
@@ -129,7 +129,7 @@ impl SyntaxReader<'_> {
             Argument::Name(name) => {
                 names.iter().position(|known| known.as_deref() == Some(name)).unwrap_or_else(|| {
                     let constant = || {
-                        Kind::Path(Path {
+                        ExprKind::Path(ExprPath {
                             name: name.into(),
                             qualifier: None,
                             prefix: String::new(),
@@ -145,7 +145,7 @@ impl SyntaxReader<'_> {
             }
         })?;
         if macro_name.ends_with("ln") {
-            pieces.push(Piece::Text("\n".into()));
+            pieces.push(FormatPiece::Text("\n".into()));
         }
         Some(Format { pieces, args: values })
     }

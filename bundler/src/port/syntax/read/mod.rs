@@ -15,7 +15,7 @@ use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 
 use crate::port::refusal::Refusal;
-use crate::port::syntax::{ByteSpan, Id, Path, Program};
+use crate::port::syntax::{ByteSpan, ExprPath, Id, Program};
 use comments::PendingComments;
 use conditions::CfgOffsets;
 pub use survey::visit_arguments;
@@ -145,7 +145,7 @@ impl SyntaxReader<'_> {
         result
     }
 
-    fn path(&self, path: &syn::ExprPath) -> Path {
+    fn path(&self, path: &syn::ExprPath) -> ExprPath {
         let segments = &path.path.segments;
         let name_start = segments.last().map_or(0, |segment| span_of(&segment.ident).start);
         let qualifier = match &path.qself {
@@ -154,7 +154,12 @@ impl SyntaxReader<'_> {
         };
         let start = path.qself.as_ref().map_or(span_of(&path.path).start, |qself| span_of(&qself.lt_token).start);
         let name = last_name(&path.path);
-        Path { is_function: self.is_function(&name), name, qualifier, prefix: self.text[start..name_start].to_owned() }
+        ExprPath {
+            is_function: self.is_function(&name),
+            name,
+            qualifier,
+            prefix: self.text[start..name_start].to_owned(),
+        }
     }
 
     /// Returns whether a name may refer to a function, judging by the program's declarations or else by a lower-case

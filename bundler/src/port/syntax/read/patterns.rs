@@ -4,7 +4,7 @@ use super::expressions::{access, literal};
 use super::units::Refutability;
 use super::{Meaning, SyntaxReader, last_name, member_name, name_of, span_of};
 use crate::port::refusal::Refusal;
-use crate::port::syntax::{Binding, Id, Kind, Path, Pattern, PatternKind};
+use crate::port::syntax::{Binding, ExprKind, ExprPath, Id, Pattern, PatternKind};
 
 /// The variables that one pattern binds. The alternatives of an or-pattern share the same ids.
 struct PatternVariables {
@@ -80,8 +80,8 @@ impl SyntaxReader<'_> {
         let span = span_of(&it.ident);
         let is_plain = it.by_ref.is_none() && it.mutability.is_none() && it.subpat.is_none();
         if is_plain && self.units.has(&name, span.start, bound.refutability) {
-            let path = Path { name, qualifier: None, prefix: String::new(), is_function: false };
-            return PatternKind::Path(Box::new(self.node(span, Kind::Path(path))));
+            let path = ExprPath { name, qualifier: None, prefix: String::new(), is_function: false };
+            return PatternKind::Path(Box::new(self.node(span, ExprKind::Path(path))));
         }
         let id =
             bound.names.iter().find(|(known, _)| *known == name).map(|&(_, id)| id).unwrap_or_else(|| self.fresh_id());

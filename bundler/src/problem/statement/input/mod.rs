@@ -22,7 +22,7 @@ pub mod tests;
 use std::path::Path;
 
 use super::sentences::powers;
-use crate::diagnostic::{Diagnostic, Place, Result, fault};
+use crate::diagnostic::{Diagnostic, Result, SourceLocation, fault};
 use crate::platform::paths;
 use crate::problem::cases::Case;
 use crate::problem::constraints::Constraints;
@@ -39,7 +39,7 @@ const HELP: &str = "write the layout as the statement does, such as `N` and then
 pub struct InputFormat {
     pub constraints: Constraints,
     /// The constraint lines that were not understood, each with its location.
-    pub unread: Vec<(Place, String)>,
+    pub unread: Vec<(SourceLocation, String)>,
     pub notes: Vec<String>,
 }
 
@@ -56,7 +56,7 @@ impl FormatError {
     }
 
     fn of_file(self, path: &Path) -> Diagnostic {
-        Diagnostic::new(self.what).at(Place::line(path, self.line)).help(HELP)
+        Diagnostic::new(self.what).at(SourceLocation::line(path, self.line)).help(HELP)
     }
 }
 
@@ -64,7 +64,9 @@ impl FormatError {
 /// the notation, and it is an error if one does not match.
 pub fn read(text: &str, path: &Path, cases: &[Case]) -> Result<Option<InputFormat>> {
     if text.len() > MAX_BYTES {
-        return Err(fault!("the format is over the limit of {MAX_BYTES} bytes").at(Place::line(path, 1)).help(HELP));
+        return Err(fault!("the format is over the limit of {MAX_BYTES} bytes")
+            .at(SourceLocation::line(path, 1))
+            .help(HELP));
     }
     let Some(sections) = FormatSections::of(text).map_err(|error| error.of_file(path))? else { return Ok(None) };
     let sketch = Sketch::of(&sections).map_err(|error| error.of_file(path))?;
@@ -73,13 +75,13 @@ pub fn read(text: &str, path: &Path, cases: &[Case]) -> Result<Option<InputForma
     let (outline, samples) = samples::fit(&sketch, &meaning::Hints::of(&sentences), cases, path)?;
     let learnt = meaning::learn(&sentences, &outline, &samples).map_err(|(line, case)| {
         fault!("{} breaks this constraint", paths::shown(&cases[case].place.path))
-            .at(Place::line(path, line))
+            .at(SourceLocation::line(path, line))
             .help(samples::ON_MISMATCH)
     })?;
     let constraints = domains::constraints(outline, learnt.facts, &samples)
         .map_err(|what| FormatError::at(sections.layout[0].number, what).of_file(path))?;
     let unread = learnt.unread.into_iter().chain(&sections.strays);
-    let unread = unread.map(|line| (Place::line(path, line.number), line.written.clone())).collect();
+    let unread = unread.map(|line| (SourceLocation::line(path, line.number), line.written.clone())).collect();
     Ok(Some(InputFormat { constraints, unread, notes: lost_powers(&sections.constraints, path) }))
 }
 
@@ -90,7 +92,7 @@ fn lost_powers(constraints: &[FormatLine], path: &Path) -> Vec<String> {
         return Vec::new();
     }
     let note = |line: &FormatLine| {
-        let ((_, suspects), place) = (powers::restored(&line.text)?, Place::line(path, line.number));
+        let ((_, suspects), place) = (powers::restored(&line.text)?, SourceLocation::line(path, line.number));
         Some(format!("{place} may have {suspects}, as a browser copies it; if so, write the power"))
     };
     constraints.iter().filter_map(note).collect()

@@ -9,7 +9,7 @@ use super::meaning::Hints;
 use super::observed::{SampleValues, observed};
 use super::outline::{InputOutline, InputVariable, Subscript, VariableKind};
 use super::sketch::{Choices, Sketch};
-use crate::diagnostic::{Diagnostic, Place, Result, fault};
+use crate::diagnostic::{Diagnostic, Result, SourceLocation, fault};
 use crate::platform::paths;
 use crate::problem::cases::Case;
 use crate::problem::constraints::layout::TrailingZeros;
@@ -87,13 +87,14 @@ fn as_words(
 }
 
 fn parse(outline: &InputOutline, cases: &[Case], path: &Path) -> Result<SampleValues> {
-    let layout =
-        outline.layout(Vec::new()).map_err(|what| Diagnostic::new(what).at(Place::line(path, 1)).help(HELP))?;
+    let layout = outline
+        .layout(Vec::new())
+        .map_err(|what| Diagnostic::new(what).at(SourceLocation::line(path, 1)).help(HELP))?;
     let parsed = cases.iter().map(|case| {
         layout.parse(case.args[0].as_text().unwrap_or_default()).map_err(|mismatch| {
             let (file, line) = (paths::shown(&case.place.path), mismatch.line_of_text);
             fault!("{file} does not have this layout: at its line {line}, {}", mismatch.what)
-                .at(Place::line(path, mismatch.line))
+                .at(SourceLocation::line(path, mismatch.line))
                 .help(ON_MISMATCH)
         })
     });

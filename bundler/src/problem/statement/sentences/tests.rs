@@ -2,7 +2,7 @@ use super::grammar::GRAMMAR;
 use super::names::SentenceNames;
 use super::parse::SentenceParser;
 use super::{StatedConstraints, read, split, tokens};
-use crate::diagnostic::Place;
+use crate::diagnostic::SourceLocation;
 use crate::problem::cases::Case;
 use crate::problem::literal;
 use crate::problem::signature::Param;
@@ -16,7 +16,8 @@ fn params(list: &str) -> Vec<Param> {
 fn reading(signature: &str, example: &str, sentences: &[&str]) -> StatedConstraints {
     let params = params(signature);
     let args = literal::read_all(example, &params.iter().map(|param| param.ty).collect::<Vec<_>>()).unwrap();
-    let example = Case { args, expected: None, place: Place::line("statement".as_ref(), 1), answer_place: None };
+    let example =
+        Case { args, expected: None, place: SourceLocation::line("statement".as_ref(), 1), answer_place: None };
     read(&sentences.iter().map(|sentence| format!("-\t{sentence}")).collect::<Vec<_>>(), &params, &[example])
 }
 

@@ -7,7 +7,7 @@ mod tests;
 
 use super::limits::{self, Tolerance};
 use super::{ON_SEVERAL_ANSWERS, ON_UNREAD_TOLERANCE, input, page, pattern};
-use crate::diagnostic::{Place, Result};
+use crate::diagnostic::{Result, SourceLocation};
 use crate::problem::Limits;
 use crate::problem::cases::Case;
 use crate::problem::task::{Sample, Streams, Task};
@@ -152,7 +152,7 @@ fn try_format(text: &str, samples: &[Sample]) -> Result<Option<input::InputForma
     let case = |(number, sample): (usize, &Sample)| Case {
         args: vec![Value::Text(sample.input.clone().into())],
         expected: None,
-        place: Place::line(format!("sample-{number}.in").as_ref(), 1),
+        place: SourceLocation::line(format!("sample-{number}.in").as_ref(), 1),
         answer_place: None,
     };
     input::read(text, input::FORMAT_FILE.as_ref(), &(1..).zip(samples).map(case).collect::<Vec<_>>())

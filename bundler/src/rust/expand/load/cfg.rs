@@ -6,14 +6,14 @@ use std::rc::Rc;
 
 use super::rulings::{ConditionalCode, Ruling};
 use crate::rust::compiler::target::{Targets, describes_target};
-use crate::rust::context::Origin;
+use crate::rust::context::TokenOrigin;
 use crate::rust::syntax::attribute::{self, Attribute};
 use crate::rust::syntax::attributed;
 use crate::rust::syntax::grammar::split_commas;
 use crate::rust::syntax::item::Item;
 use crate::rust::syntax::lex::code;
 use crate::rust::syntax::predicate::{self, Flag, Truth};
-use crate::rust::syntax::token::{Gap, Kind, Token, TokenSlice};
+use crate::rust::syntax::token::{Gap, Token, TokenKind, TokenSlice};
 
 /// What is known of the `cfg` options of one crate.
 #[derive(Default)]
@@ -23,7 +23,7 @@ pub struct CfgFlags {
     /// The options that the user's rustflags set and the judge's do not. They count as unset.
     pub local: BTreeSet<Flag>,
     /// The position where the crate first tests each option that only the user's rustflags set.
-    pub local_uses: RefCell<BTreeMap<Flag, Origin>>,
+    pub local_uses: RefCell<BTreeMap<Flag, TokenOrigin>>,
     /// Whether unknown options stay undecided. A judge may set one such as `online_judge`, which only the user's own
     /// code would test.
     pub leave_unknown: bool,
@@ -80,7 +80,7 @@ impl CfgFlags {
         truth
     }
 
-    fn has(&self, flag: Flag, asked_at: Origin) -> Option<bool> {
+    fn has(&self, flag: Flag, asked_at: TokenOrigin) -> Option<bool> {
         if self.set.contains(&flag) {
             return Some(true);
         }
@@ -106,7 +106,7 @@ impl CfgFlags {
 
     /// Removes the code whose `cfg` is false from one token list. `around` is the position of the list's opening
     /// delimiter.
-    fn configure_list(&self, tokens: &[Token], around: Option<Origin>, decisions: &mut Decisions) -> Vec<Token> {
+    fn configure_list(&self, tokens: &[Token], around: Option<TokenOrigin>, decisions: &mut Decisions) -> Vec<Token> {
         let mut kept = Vec::with_capacity(tokens.len());
         let (mut index, mut commented) = (0, Vec::new());
         while let Some(token) = tokens.get(index) {
@@ -217,7 +217,8 @@ pub fn both_ways(item: Item<'_>, cfg_attr: Attribute<'_>) -> Vec<Token> {
     let mut parts = split_commas(cfg_attr.arguments());
     let predicate = parts.next().unwrap_or_default().to_vec();
     let at = cfg_attr.0[0].at;
-    let call = |name, inner| vec![Token::new(Kind::Ident, name, at), Token::group("(", inner, at).with_gap(Gap::None)];
+    let call =
+        |name, inner| vec![Token::new(TokenKind::Ident, name, at), Token::group("(", inner, at).with_gap(Gap::None)];
     let applied: Vec<Token> = parts.flat_map(|content| cfg_attr.with_content(content.to_vec())).collect();
     let mut both = Vec::new();
     for (condition, added) in [(predicate.clone(), &applied[..]), (call("not", predicate), &[])] {

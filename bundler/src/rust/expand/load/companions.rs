@@ -4,14 +4,14 @@
 use rustc_hash::FxHashSet;
 use walkdir::WalkDir;
 
-use crate::rust::compiler::graph::{Crate, Graph, Owner};
+use crate::rust::compiler::graph::{Crate, CrateGraph, CrateOwner};
 use crate::rust::context::{CrateId, Name};
 use crate::rust::syntax::token::{Token, TokenSlice};
 
 /// Returns the dependencies of a third-party crate that its `code` names, and whose source is smaller than its own.
-pub fn of(graph: &Graph<'_>, id: CrateId, code: &[Token]) -> Vec<CrateId> {
+pub fn of(graph: &CrateGraph<'_>, id: CrateId, code: &[Token]) -> Vec<CrateId> {
     let krate = &graph.crates[id];
-    if krate.owner != Owner::ThirdParty || krate.dependencies.is_empty() {
+    if krate.owner != CrateOwner::ThirdParty || krate.dependencies.is_empty() {
         return Vec::new();
     }
     let (heads, size) = (path_heads(code), source_bytes(krate));

@@ -2,7 +2,7 @@
 
 use crate::rust::context::CrateId;
 use crate::rust::syntax::item::{Item, ItemKind};
-use crate::rust::syntax::token::{Gap, Kind, Token, TokenSlice};
+use crate::rust::syntax::token::{Gap, Token, TokenKind, TokenSlice};
 
 pub fn qualify(tokens: &[Token], krate: CrateId) -> Vec<Token> {
     let mut output = Vec::with_capacity(tokens.len());
@@ -41,8 +41,8 @@ fn qualify_calls(group: &Token, krate: CrateId) -> Token {
         let is_specifier =
             tokens.before(index) == ":" && tokens.text(index.wrapping_sub(3)) == "$" && token.text == "ident";
         if is_callee && !is_specifier && !matches!(tokens.before(index), "::" | "$") {
-            output.push(Token::new(Kind::CrateRoot(krate), "$crate", token.at).with_gap(token.gap));
-            output.push(Token::new(Kind::Punct, "::", token.at).with_gap(Gap::None));
+            output.push(Token::new(TokenKind::CrateRoot(krate), "$crate", token.at).with_gap(token.gap));
+            output.push(Token::new(TokenKind::Punct, "::", token.at).with_gap(Gap::None));
             output.push(token.clone().with_gap(Gap::None));
         } else {
             output.push(if token.has_inner() { qualify_calls(token, krate) } else { token.clone() });

@@ -21,9 +21,9 @@ use crate::host::toolchain::Edition;
 use crate::platform::paths;
 use crate::rust::compiler::builds::Builds;
 use crate::rust::compiler::cargo::Script;
-use crate::rust::compiler::graph::{Graph, Owner, Supply};
+use crate::rust::compiler::graph::{CrateGraph, CrateOwner, CrateSupply};
 use crate::rust::compiler::target::Targets;
-use crate::rust::context::{BINARY, CrateId, Origin, TokenId};
+use crate::rust::context::{BINARY, CrateId, TokenId, TokenOrigin};
 use crate::rust::edition::migrate::{self, Migrated};
 use crate::rust::edition::{self, Dialect};
 use crate::rust::syntax::comment::Comment;
@@ -39,7 +39,7 @@ use strip::Strip;
 const MAX_SOURCE_BYTES: usize = 128 << 20;
 
 /// One crate's token tree, with the state that is needed to read more of the crate's files.
-pub struct Source {
+pub struct CrateSource {
     pub id: CrateId,
     /// The crate's whole code, as one group in braces.
     pub root: Token,
@@ -73,7 +73,7 @@ pub struct LoadOptions {
     /// The edition and compiler version that the bundle is written for.
     pub dialect: Dialect,
     /// The owners (solution, user or third party) whose crates keep their doc comments and plain comments.
-    pub commented: &'static [Owner],
+    pub commented: &'static [CrateOwner],
     /// The local and the judge's compilation targets. If set, `cfg` conditions on which the two agree are evaluated
     /// while loading.
     pub targets: Option<Rc<Targets>>,
@@ -83,11 +83,11 @@ pub struct LoadOptions {
 }
 
 pub struct Sources<'g> {
-    pub graph: &'g Graph<'g>,
+    pub graph: &'g CrateGraph<'g>,
     pub builds: &'g Builds<'g>,
     pub load_options: LoadOptions,
     /// The source of each crate, or `None` while no used code has reached that crate.
-    pub crates: IndexVec<CrateId, Option<Source>>,
+    pub crates: IndexVec<CrateId, Option<CrateSource>>,
 }
 
 impl<'g> Sources<'g> {
@@ -98,15 +98,15 @@ impl<'g> Sources<'g> {
         Ok(sources)
     }
 
-    pub fn loaded(&self) -> impl Iterator<Item = &Source> {
+    pub fn loaded(&self) -> impl Iterator<Item = &CrateSource> {
         self.crates.iter().flatten()
     }
 
-    pub fn get(&self, id: CrateId) -> &Source {
+    pub fn get(&self, id: CrateId) -> &CrateSource {
         self.crates[id].as_ref().expect("code comes only from crates that were read")
     }
 
-    pub fn get_mut(&mut self, id: CrateId) -> &mut Source {
+    pub fn get_mut(&mut self, id: CrateId) -> &mut CrateSource {
         self.crates[id].as_mut().expect("code comes only from crates that were read")
     }
 
@@ -114,13 +114,13 @@ impl<'g> Sources<'g> {
     /// read at once.
     pub fn read_crate(&mut self, id: CrateId) -> Result<()> {
         let krate = &self.graph.crates[id];
-        if self.crates[id].is_some() || krate.supply != Supply::Bundled {
+        if self.crates[id].is_some() || krate.supply != CrateSupply::Bundled {
             return Ok(());
         }
         let script = self.builds.script(id)?;
         let features = krate.features.iter().map(|feature| ("feature".to_owned(), Some(feature.clone())));
         let judges: BTreeSet<_> = self.graph.judges_cfgs.iter().map(|flag| parse_flag(flag)).collect();
-        let leave_unknown = krate.owner != Owner::ThirdParty && self.load_options.final_targets.is_none();
+        let leave_unknown = krate.owner != CrateOwner::ThirdParty && self.load_options.final_targets.is_none();
         // The judge's `--cfg` flags stay undecided in the user's own code, for the judge's compiler to evaluate.
         let known = judges.iter().filter(|_| !leave_unknown).cloned();
         let flags = CfgFlags {
@@ -134,9 +134,9 @@ impl<'g> Sources<'g> {
         // Crates are migrated to edition 2018 at least. Its paths are also valid in 2015, so the resolver needs no
         // rules for 2015.
         let edition = krate.edition.max(self.load_options.dialect.edition).max(Edition::E2018);
-        let is_solution = krate.owner == Owner::Solution;
+        let is_solution = krate.owner == CrateOwner::Solution;
         let at = self.graph.start_of(krate.root_file(), id);
-        let mut source = Source {
+        let mut source = CrateSource {
             id,
             root: Token::group("{", Vec::new(), at),
             flags,
@@ -146,7 +146,7 @@ impl<'g> Sources<'g> {
             files: Vec::new(),
             co_authors: BTreeSet::new(),
             bundle: self.load_options.dialect,
-            checks_syntax: krate.owner != Owner::ThirdParty && edition >= Edition::E2021,
+            checks_syntax: krate.owner != CrateOwner::ThirdParty && edition >= Edition::E2021,
             bytes_read: 0,
             includers: FxHashMap::default(),
             folders: FxHashMap::default(),
@@ -162,7 +162,7 @@ impl<'g> Sources<'g> {
     }
 }
 
-impl Source {
+impl CrateSource {
     /// Reads and lexes one file, and evaluates its `cfg` conditions. Returns its tokens, and the comments that belong
     /// to the file as a whole.
     fn read_file(&mut self, path: &Path, content: FileContent) -> Result<(Vec<Token>, Vec<Comment>)> {
@@ -201,12 +201,12 @@ impl Source {
         inner_macros::qualify(&self.strip.apply(&configured), self.id)
     }
 
-    fn start_of(&self, path: &Path) -> Origin {
+    fn start_of(&self, path: &Path) -> TokenOrigin {
         self.root.at.context().start_of(path, self.id, self.root.at.file.edition)
     }
 }
 
-fn check_syntax(text: &str, tokens: &[Token], start: Origin) -> Result<()> {
+fn check_syntax(text: &str, tokens: &[Token], start: TokenOrigin) -> Result<()> {
     if !lex::is_shallow(tokens) {
         return Ok(());
     }
@@ -216,7 +216,7 @@ fn check_syntax(text: &str, tokens: &[Token], start: Origin) -> Result<()> {
     let is_at_end = error.span().source_text().is_none_or(|text| text.is_empty());
     let at = match tokens.last() {
         Some(last) if is_at_end => last.at,
-        _ => Origin { line: position.line as u32, column: position.column as u32, ..start },
+        _ => TokenOrigin { line: position.line as u32, column: position.column as u32, ..start },
     };
     Err(fault!("syntax error: {error}").at(at.place()).help("fix it; `cargo check` has the compiler's account"))
 }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::cfg::both_ways;
-use super::{FileContent, Source};
+use super::{CrateSource, FileContent};
 use crate::diagnostic::{Result, fault};
 use crate::files;
 use crate::platform::paths;
@@ -53,7 +53,7 @@ impl<'a> ModuleContext<'a> {
     }
 }
 
-impl Source {
+impl CrateSource {
     /// Reads a module file and its submodules, and returns its items as one group in braces.
     pub(super) fn read_module(&mut self, path: &Path, mut context: ModuleContext<'_>) -> Result<Token> {
         let identity = paths::canonical(path)?;

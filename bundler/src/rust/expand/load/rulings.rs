@@ -3,10 +3,10 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::rust::context::{Name, Origin, SourceFile};
+use crate::rust::context::{Name, SourceFile, TokenOrigin};
 use crate::rust::syntax::item::{Item, ItemKind};
 use crate::rust::syntax::predicate::Flag;
-use crate::rust::syntax::token::{Kind, Token, TokenSlice};
+use crate::rust::syntax::token::{Token, TokenKind, TokenSlice};
 use crate::rust::syntax::use_tree;
 
 /// The record of how one `cfg` condition on the compilation target was evaluated.
@@ -14,7 +14,7 @@ pub struct Ruling {
     /// The `cfg` options of the condition that were decided, with their values.
     pub options: Vec<(Flag, bool)>,
     /// The position of the part of the condition that the judge's compiler still has to decide, if any.
-    pub left_open: Option<Origin>,
+    pub left_open: Option<TokenOrigin>,
     pub subject: ConditionalCode,
 }
 
@@ -25,7 +25,7 @@ pub enum ConditionalCode {
     /// it.
     Removed {
         code: Vec<Token>,
-        around: Option<Origin>,
+        around: Option<TokenOrigin>,
     },
 }
 
@@ -42,13 +42,13 @@ impl Remains {
         tokens.walk(&mut |token| {
             self.files.insert(token.at.file);
             self.lines.insert((token.at.file, token.at.line));
-            if token.kind == Kind::Ident {
+            if token.kind == TokenKind::Ident {
                 self.names.insert(token.name());
             }
         });
     }
 
-    fn has_line(&self, at: Origin) -> bool {
+    fn has_line(&self, at: TokenOrigin) -> bool {
         self.lines.contains(&(at.file, at.line))
     }
 

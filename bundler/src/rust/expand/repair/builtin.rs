@@ -7,16 +7,16 @@ use super::write_out;
 use crate::diagnostic::{Diagnostic, Result, fault};
 use crate::files::{self, journal};
 use crate::platform::paths;
-use crate::rust::compiler::graph::Owner;
+use crate::rust::compiler::graph::CrateOwner;
 use crate::rust::expand::load::Sources;
 use crate::rust::expand::load::cfg::Decisions;
-use crate::rust::expand::resolve::{NodeId, Program, What};
+use crate::rust::expand::resolve::{NodeId, NodeKind, ResolvedProgram};
 use crate::rust::syntax::grammar::split_commas;
 use crate::rust::syntax::item::Item;
 use crate::rust::syntax::lex::{code, template};
 use crate::rust::syntax::macro_rules::dissolve;
 use crate::rust::syntax::predicate::Truth;
-use crate::rust::syntax::token::{Kind, Token, TokenSlice};
+use crate::rust::syntax::token::{Token, TokenKind, TokenSlice};
 use crate::rust::syntax::write::on_one_line;
 
 const LOCAL_PATHS: [&str; 3] = ["CARGO_MANIFEST_DIR", "CARGO_MANIFEST_PATH", "OUT_DIR"];
@@ -29,7 +29,7 @@ const JUDGES_VARIABLES: [&str; 3] = ["ONLINE_JUDGE", "ATCODER", "EVAL"];
 
 /// What replaces a call of a macro such as `env!` or `include_str!` in the bundle.
 #[derive(Default)]
-pub struct Value {
+pub struct BuiltinValue {
     /// The tokens that replace the call, or `None` if the call stays as it is written.
     pub tokens: Option<Vec<Token>>,
     /// A warning, if the call's value in the bundle differs from its value under `cargo run`.
@@ -37,31 +37,34 @@ pub struct Value {
     pub file_read: Option<PathBuf>,
 }
 
-impl From<Token> for Value {
+impl From<Token> for BuiltinValue {
     fn from(token: Token) -> Self {
         Self { tokens: Some(vec![token]), ..Self::default() }
     }
 }
 
 pub struct Evaluator<'a> {
-    pub program: &'a Program<'a>,
+    pub program: &'a ResolvedProgram<'a>,
     pub sources: &'a Sources<'a>,
 }
 
 impl Evaluator<'_> {
     /// Evaluates a call of a standard macro that depends on where or how the project is built. Returns `None` for any
     /// other node.
-    pub fn value(&self, id: NodeId) -> Result<Option<Value>> {
+    pub fn value(&self, id: NodeId) -> Result<Option<BuiltinValue>> {
         let (node, at) = (&self.program.nodes[id], self.program.nodes[id].at());
         let value = match self.program.standard_macro(id).unwrap_or_default() {
             "env" => self.required_variable(id),
             "option_env" => self.optional_variable(id),
             "include_str" => self.string(id).and_then(|text| self.of_file(id, Token::string(&text, at))),
             "include_bytes" => self.file(id).and_then(|path| files::read_bytes(&path)).and_then(|bytes| {
-                self.of_file(id, Token::new(Kind::Literal, &proc_macro2::Literal::byte_string(&bytes).to_string(), at))
+                self.of_file(
+                    id,
+                    Token::new(TokenKind::Literal, &proc_macro2::Literal::byte_string(&bytes).to_string(), at),
+                )
             }),
             "line" | "column" => {
-                self.string(id).map(|number| Token::new(Kind::Literal, &format!("{number}u32"), at).into())
+                self.string(id).map(|number| Token::new(TokenKind::Literal, &format!("{number}u32"), at).into())
             }
             "module_path" => Ok(Token::string(&self.module_path(id), at).into()),
             "file" => self.file_name(id),
@@ -70,67 +73,67 @@ impl Evaluator<'_> {
         };
         match value {
             Ok(value) => Ok(Some(value)),
-            Err(_) if node.is_conditional => Ok(Some(Value {
+            Err(_) if node.is_conditional => Ok(Some(BuiltinValue {
                 tokens: Some(code("compile_error!(\"this was not available when bundling\")", at)),
-                ..Value::default()
+                ..BuiltinValue::default()
             })),
             Err(error) => Err(error.at(self.program.written_at(id).place())),
         }
     }
 
-    fn condition(&self, id: NodeId) -> Option<Value> {
+    fn condition(&self, id: NodeId) -> Option<BuiltinValue> {
         let node = &self.program.nodes[id];
         match self.sources.get(id.krate).flags.evaluate(&self.arguments(id), &mut Decisions::default()) {
             Truth::Known(truth) if node.item().tokens.is_as_written() => {
-                Some(Token::new(Kind::Ident, &truth.to_string(), node.at()).into())
+                Some(Token::new(TokenKind::Ident, &truth.to_string(), node.at()).into())
             }
             _ => None,
         }
     }
 
-    fn of_file(&self, id: NodeId, content: Token) -> Result<Value> {
-        Ok(Value { file_read: Some(self.file(id)?), ..content.into() })
+    fn of_file(&self, id: NodeId, content: Token) -> Result<BuiltinValue> {
+        Ok(BuiltinValue { file_read: Some(self.file(id)?), ..content.into() })
     }
 
-    fn file_name(&self, id: NodeId) -> Result<Value> {
+    fn file_name(&self, id: NodeId) -> Result<BuiltinValue> {
         let name = self.string(id)?;
         // For a file outside the workspace, Cargo makes `file!()` an absolute path, which the bundle does not keep.
         let change = name
             .starts_with("..")
             .then(|| self.warning(id, fault!("`file!()` is a path on this machine, so the bundle has {name:?}")));
-        Ok(Value { change, ..Token::string(&name, self.program.nodes[id].at()).into() })
+        Ok(BuiltinValue { change, ..Token::string(&name, self.program.nodes[id].at()).into() })
     }
 
-    fn required_variable(&self, id: NodeId) -> Result<Value> {
+    fn required_variable(&self, id: NodeId) -> Result<BuiltinValue> {
         let (name, text, at) = (self.argument(id)?, self.string(id)?, self.program.nodes[id].at());
         if !LOCAL_PATHS.contains(&name.as_str()) {
             return Ok(Token::string(&text, at).into());
         }
         let change = self.warning(id, fault!("{name} is a path on this machine, so the bundle has \".\" instead"));
-        Ok(Value { change: Some(change), ..Token::string(".", at).into() })
+        Ok(BuiltinValue { change: Some(change), ..Token::string(".", at).into() })
     }
 
-    fn optional_variable(&self, id: NodeId) -> Result<Value> {
+    fn optional_variable(&self, id: NodeId) -> Result<BuiltinValue> {
         let (name, at) = (self.argument(id)?, self.program.nodes[id].at());
         let is_set = self.variable(id, &name).is_some();
         // In the user's own code, `option_env!` may test any variable that the judge could set, which is any but
         // Cargo's own.
-        let is_users = self.program.graph.crates[id.krate].owner != Owner::ThirdParty
+        let is_users = self.program.graph.crates[id.krate].owner != CrateOwner::ThirdParty
             && !name.starts_with("CARGO")
             && name != "OUT_DIR";
         if JUDGES_VARIABLES.contains(&name.as_str()) || (is_users && !is_set) {
             let change = is_set
                 .then(|| self.warning(id, fault!("{name} is set here, but the bundle leaves it for the judge to set")));
-            return Ok(Value { change, ..Value::default() });
+            return Ok(BuiltinValue { change, ..BuiltinValue::default() });
         }
         if !is_set {
-            return Ok(Value {
+            return Ok(BuiltinValue {
                 tokens: Some(code("::core::option::Option::None::<&'static str>", at)),
-                ..Value::default()
+                ..BuiltinValue::default()
             });
         }
         let value = self.required_variable(id)?;
-        Ok(Value {
+        Ok(BuiltinValue {
             tokens: value.tokens.map(|text| template("::core::option::Option::Some(@)", &[&text], at)),
             ..value
         })
@@ -198,8 +201,8 @@ impl Evaluator<'_> {
         let mut names = Vec::new();
         for node in self.program.ancestry(id).map(|node| &self.program.nodes[node]) {
             match (&node.what, node.parent) {
-                (What::Module(_), Some(_)) => names.push(node.name),
-                (What::Module(_), None) => names.push(self.program.graph.crates[node.krate].name),
+                (NodeKind::Module(_), Some(_)) => names.push(node.name),
+                (NodeKind::Module(_), None) => names.push(self.program.graph.crates[node.krate].name),
                 _ => {}
             }
         }

@@ -8,7 +8,7 @@ use super::scopes::{BindingScope, VariableBindings};
 use crate::rust::context::Name;
 use crate::rust::syntax::format_string;
 use crate::rust::syntax::item::Item;
-use crate::rust::syntax::token::{Kind, Token, TokenSlice, is_primitive};
+use crate::rust::syntax::token::{Token, TokenKind, TokenSlice, is_primitive};
 
 /// How many tokens ahead to look for a `=>`, when guessing whether a token is in a match arm's pattern.
 const LONGEST_PATTERN: usize = 32;
@@ -88,7 +88,7 @@ fn replaced(
         let is_own = (own.counts)(&token);
         if token.has_inner() {
             token = token.with_inner(replaced(token.inner(), scope, enclosure_at(tokens, index), own, new));
-        } else if is_own && token.kind == Kind::Lifetime && token.name() == own.name {
+        } else if is_own && token.kind == TokenKind::Lifetime && token.name() == own.name {
             token.text = token.at.context().intern(new);
         } else if is_own
             && scope == BindingScope::Inside
@@ -166,7 +166,7 @@ impl Variables {
             }
             let (is_variable, is_label) =
                 (mention::is_of(token.name(), tokens, index, enclosure), is_label(tokens, index));
-            let is_jump = token.kind == Kind::Lifetime && matches!(tokens.before(index), "break" | "continue");
+            let is_jump = token.kind == TokenKind::Lifetime && matches!(tokens.before(index), "break" | "continue");
             if is_variable || is_label || is_jump {
                 self.used.insert(token.name());
             }
@@ -180,7 +180,7 @@ impl Variables {
             if is_label || (is_variable && binds && may_be_new) {
                 self.bound.insert(token.name());
             }
-            if token.kind == Kind::Literal
+            if token.kind == TokenKind::Literal
                 && token.text.contains(['{', '\\'])
                 && let Some(text) = token.string_value()
             {
@@ -212,7 +212,7 @@ impl TokenContext {
         let follows_operand = || {
             let Some(previous) = tokens[..index].last() else { return false };
             previous.is_segment()
-                || matches!(previous.kind, Kind::Literal | Kind::Opaque(_))
+                || matches!(previous.kind, TokenKind::Literal | TokenKind::Opaque(_))
                 || matches!(previous.text, "(" | "[")
         };
         match (tokens.text(index), self) {
@@ -228,7 +228,7 @@ impl TokenContext {
 }
 
 fn is_label(tokens: &[Token], index: usize) -> bool {
-    tokens[index].kind == Kind::Lifetime
+    tokens[index].kind == TokenKind::Lifetime
         && tokens.text(index + 1) == ":"
         && matches!(tokens.text(index + 2), "loop" | "while" | "for" | "{")
 }

@@ -5,11 +5,11 @@ use super::write_out::WriteOut;
 use super::{Repairs, splice};
 use crate::diagnostic::Result;
 use crate::rust::expand::load::{FileContent, Sources};
-use crate::rust::expand::resolve::{CallPosition, NodeId, Program};
+use crate::rust::expand::resolve::{CallPosition, NodeId, ResolvedProgram};
 use crate::rust::syntax::lex::code;
 use crate::rust::syntax::token::{Fragment, Token};
 
-pub fn include_files(program: &Program<'_>, sources: &mut Sources<'_>, repairs: &mut Repairs) -> Result<()> {
+pub fn include_files(program: &ResolvedProgram<'_>, sources: &mut Sources<'_>, repairs: &mut Repairs) -> Result<()> {
     let mut write_out = WriteOut::new(program);
     for (id, node) in program.nodes.iter() {
         if program.standard_macro(id) != Some("include") {
@@ -35,7 +35,7 @@ pub fn include_files(program: &Program<'_>, sources: &mut Sources<'_>, repairs: 
     Ok(())
 }
 
-fn read(program: &Program<'_>, sources: &mut Sources<'_>, id: NodeId) -> Result<Vec<Token>> {
+fn read(program: &ResolvedProgram<'_>, sources: &mut Sources<'_>, id: NodeId) -> Result<Vec<Token>> {
     let (node, path) = (&program.nodes[id], Evaluator { program, sources }.file(id)?);
     let is_module_level = node.call().is_some_and(|call| call.position == CallPosition::Item);
     let source = sources.get_mut(node.krate);

@@ -4,7 +4,7 @@
 use regex::{Captures, Regex};
 
 use crate::rust::context::Name;
-use crate::rust::syntax::token::{Kind, Token, TokenSlice};
+use crate::rust::syntax::token::{Token, TokenKind, TokenSlice};
 use crate::rust::syntax::{format_string, grammar};
 
 /// The macros whose first string literal is a format string.
@@ -60,7 +60,7 @@ pub fn renamed(tokens: &[Token], index: usize, enclosure: Enclosure, name: Name,
     let is_shorthand = enclosure == Enclosure::Struct
         && matches!(tokens.before(index), "" | ",")
         && matches!(tokens.text(index + 1), "" | ",");
-    let field = [token.clone(), Token::new(Kind::Punct, ":", token.at)].into_iter().filter(|_| is_shorthand);
+    let field = [token.clone(), Token::new(TokenKind::Punct, ":", token.at)].into_iter().filter(|_| is_shorthand);
     Some(field.chain([renamed]).collect::<Vec<_>>().renumbered())
 }
 

@@ -16,7 +16,7 @@ pub mod write_out;
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::load::Sources;
-use super::resolve::Program;
+use super::resolve::ResolvedProgram;
 use crate::diagnostic::Result;
 use crate::rust::context::CrateId;
 use crate::rust::syntax::edit::Edits;
@@ -55,7 +55,7 @@ impl Repairs {
 }
 
 /// Finds the repairs that the program needs now. The code that they bring in may need another round of repairs.
-pub(super) fn find(program: &Program<'_>, sources: &mut Sources<'_>) -> Result<Repairs> {
+pub(super) fn find(program: &ResolvedProgram<'_>, sources: &mut Sources<'_>) -> Result<Repairs> {
     let mut repairs = Repairs::reading(unread::with_effects(program));
     if repairs.unread.is_empty() {
         include::include_files(program, sources, &mut repairs)?;

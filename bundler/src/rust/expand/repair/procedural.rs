@@ -9,17 +9,17 @@ use super::transfer::{MacroInput, MacroOutput};
 use super::write_out::{WriteOut, variables_around};
 use super::{Repairs, splice};
 use crate::diagnostic::{Result, fault};
-use crate::rust::compiler::graph::Supply;
+use crate::rust::compiler::graph::CrateSupply;
 use crate::rust::compiler::procedural::Request;
 use crate::rust::context::{CrateId, Name};
 use crate::rust::expand::load::Sources;
 use crate::rust::expand::load::cfg::both_ways;
-use crate::rust::expand::resolve::{Found, Namespace, NodeId, Program, Target, What};
+use crate::rust::expand::resolve::{Found, Namespace, NodeId, NodeKind, ResolvedProgram, Target};
 use crate::rust::syntax::attribute::Attribute;
 use crate::rust::syntax::grammar::split_commas;
 use crate::rust::syntax::item::Item;
 use crate::rust::syntax::token::{Token, TokenSlice};
-use crate::rust::syntax::use_tree::Path;
+use crate::rust::syntax::use_tree::SimplePath;
 use crate::rust::syntax::write::on_one_line;
 
 /// A procedural macro, identified by its crate and its name.
@@ -43,8 +43,8 @@ enum MacroStep {
     Split(Vec<Token>),
 }
 
-pub fn expand(program: &Program<'_>, sources: &mut Sources<'_>, repairs: &mut Repairs) -> Result<()> {
-    if !program.graph.crates.iter().any(|krate| krate.supply == Supply::Expanded) {
+pub fn expand(program: &ResolvedProgram<'_>, sources: &mut Sources<'_>, repairs: &mut Repairs) -> Result<()> {
+    if !program.graph.crates.iter().any(|krate| krate.supply == CrateSupply::Expanded) {
         return Ok(());
     }
     let (mut jobs, mut busy) = (Vec::new(), FxHashSet::default());
@@ -79,9 +79,9 @@ pub fn expand(program: &Program<'_>, sources: &mut Sources<'_>, repairs: &mut Re
     Ok(())
 }
 
-fn procedural(program: &Program<'_>, found: &Found) -> Option<Macro> {
+fn procedural(program: &ResolvedProgram<'_>, found: &Found) -> Option<Macro> {
     found.targets.iter().find_map(|target| match *target {
-        Target::Outside(Some(krate), name) if program.graph.crates[krate].supply == Supply::Expanded => {
+        Target::Outside(Some(krate), name) if program.graph.crates[krate].supply == CrateSupply::Expanded => {
             Some((krate, name))
         }
         _ => None,
@@ -90,7 +90,7 @@ fn procedural(program: &Program<'_>, found: &Found) -> Option<Macro> {
 
 /// An item or a macro call that is being examined for uses of procedural macros.
 struct MacroUseSite<'a> {
-    program: &'a Program<'a>,
+    program: &'a ResolvedProgram<'a>,
     sources: &'a Sources<'a>,
     id: NodeId,
     item: Item<'a>,
@@ -99,7 +99,7 @@ struct MacroUseSite<'a> {
 impl MacroUseSite<'_> {
     fn next_step(&self) -> Result<Option<MacroStep>> {
         let node = &self.program.nodes[self.id];
-        if matches!(node.what, What::Import(_) | What::Export(_)) {
+        if matches!(node.what, NodeKind::Import(_) | NodeKind::Export(_)) {
             return Ok(None);
         }
         for attribute in self.item.attributes() {
@@ -127,7 +127,7 @@ impl MacroUseSite<'_> {
 
     fn named(&self, path: &[Token]) -> Option<Macro> {
         let scope = self.program.nodes[self.id].scope;
-        procedural(self.program, &self.program.resolve_path(scope, &Path::of(path), Namespace::Macro))
+        procedural(self.program, &self.program.resolve_path(scope, &SimplePath::of(path), Namespace::Macro))
     }
 
     fn macros_of(&self, attribute: Attribute<'_>) -> Vec<Macro> {
@@ -220,7 +220,7 @@ fn without_attributes(mut tokens: &[Token], names: &[Name]) -> Vec<Token> {
 
 /// Runs the jobs' procedural macros, and returns the outputs of each job. rustc is started once for each pair of a
 /// macro crate and a crate that calls it.
-fn run(program: &Program<'_>, sources: &Sources<'_>, jobs: &[MacroJob]) -> Result<Vec<Vec<MacroOutput>>> {
+fn run(program: &ResolvedProgram<'_>, sources: &Sources<'_>, jobs: &[MacroJob]) -> Result<Vec<Vec<MacroOutput>>> {
     let inputs =
         jobs.iter().map(|job| MacroInput::new(&job.input, program.nodes[job.node].at())).collect::<Result<Vec<_>>>()?;
     let mut batches: BTreeMap<(CrateId, CrateId), Vec<(usize, usize)>> = BTreeMap::new();
@@ -247,7 +247,7 @@ fn run(program: &Program<'_>, sources: &Sources<'_>, jobs: &[MacroJob]) -> Resul
 }
 
 fn refuse_unfaithful(
-    program: &Program<'_>,
+    program: &ResolvedProgram<'_>,
     id: NodeId,
     name: Name,
     MacroOutput { tokens, own }: &MacroOutput,

@@ -4,7 +4,7 @@ use super::Repairs;
 use crate::rust::expand::resolve::{CallPosition, Node};
 use crate::rust::syntax::grammar;
 use crate::rust::syntax::item::{Item, ItemKind};
-use crate::rust::syntax::token::{Fragment, Kind, Token, TokenSlice};
+use crate::rust::syntax::token::{Fragment, Token, TokenKind, TokenSlice};
 
 /// Replaces a macro call by its expansion. An expression is wrapped in an invisible group, so that it stays one operand
 /// whatever operators surround the call.
@@ -39,7 +39,7 @@ pub fn under_conditions(node: &Node, mut tokens: &[Token]) -> Vec<Token> {
         conditional.extend(conditions.renumbered());
         conditional.extend_from_slice(&tokens[..length]);
         if is_among_items && item.is_some_and(needs_semicolon) {
-            conditional.push(Token::new(Kind::Punct, ";", node.at()));
+            conditional.push(Token::new(TokenKind::Punct, ";", node.at()));
         }
         tokens = &tokens[length..];
     }

@@ -4,10 +4,10 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::diagnostic::Result;
-use crate::rust::context::{CrateId, Origin, TokenId};
+use crate::rust::context::{CrateId, TokenId, TokenOrigin};
 use crate::rust::syntax::lex::lex;
 use crate::rust::syntax::macro_rules::needs_parentheses;
-use crate::rust::syntax::token::{Fragment, Gap, Kind, Token, TokenSlice};
+use crate::rust::syntax::token::{Fragment, Gap, Token, TokenKind, TokenSlice};
 use crate::rust::syntax::{grammar, write};
 
 const CRATE_MARKER: &str = "__arena_crate_";
@@ -28,8 +28,10 @@ pub struct MacroOutput {
 
 fn spelled_out(tokens: &[Token]) -> Vec<Token> {
     let spell = |(index, token): (usize, &Token)| match token.kind {
-        Kind::CrateRoot(krate) => vec![Token::new(Kind::Ident, &format!("{CRATE_MARKER}{}", krate.index()), token.at)],
-        Kind::Opaque(fragment) => {
+        TokenKind::CrateRoot(krate) => {
+            vec![Token::new(TokenKind::Ident, &format!("{CRATE_MARKER}{}", krate.index()), token.at)]
+        }
+        TokenKind::Opaque(fragment) => {
             let inner = spelled_out(token.inner());
             let is_compound = fragment == Fragment::Expr && token.inner().len() > 1;
             if is_compound || needs_parentheses(fragment, &inner, tokens, index) {
@@ -38,14 +40,14 @@ fn spelled_out(tokens: &[Token]) -> Vec<Token> {
                 inner
             }
         }
-        Kind::Group => vec![token.with_inner(spelled_out(token.inner()))],
+        TokenKind::Group => vec![token.with_inner(spelled_out(token.inner()))],
         _ => vec![token.clone()],
     };
     tokens.iter().enumerate().flat_map(spell).collect()
 }
 
 impl MacroInput {
-    pub fn new(tokens: &[Token], at: Origin) -> Result<Self> {
+    pub fn new(tokens: &[Token], at: TokenOrigin) -> Result<Self> {
         let tokens = spelled_out(tokens);
         let (text, mut written, mut positions) = (write::as_written(&tokens, 0)?, Vec::new(), FxHashMap::default());
         tokens.walk(&mut |token| written.push(token.clone()));
@@ -58,13 +60,13 @@ impl MacroInput {
 
     /// Parses the macro's output. A token that came from the input keeps its position in the user's file, and every
     /// other token gets the position of the call.
-    pub fn parse_output(&self, output: &str, call: Origin) -> Result<MacroOutput> {
+    pub fn parse_output(&self, output: &str, call: TokenOrigin) -> Result<MacroOutput> {
         let mut own = FxHashSet::default();
         let tokens = self.restore(&lex(output, call)?, call, &mut own);
         Ok(MacroOutput { tokens, own })
     }
 
-    fn restore(&self, marked: &[Token], call: Origin, own: &mut FxHashSet<TokenId>) -> Vec<Token> {
+    fn restore(&self, marked: &[Token], call: TokenOrigin, own: &mut FxHashSet<TokenId>) -> Vec<Token> {
         let mut tokens: Vec<Token> = Vec::new();
         for (index, token) in marked.iter().enumerate() {
             if let Some((marker, word)) = token.text.strip_prefix("__arena_at_").zip(tokens.last_mut()) {
@@ -80,7 +82,7 @@ impl MacroInput {
                 continue;
             }
             let mut token = match token.text.strip_prefix(CRATE_MARKER).and_then(|krate| krate.parse().ok()) {
-                Some(krate) => Token::new(Kind::CrateRoot(CrateId::new(krate)), "$crate", call),
+                Some(krate) => Token::new(TokenKind::CrateRoot(CrateId::new(krate)), "$crate", call),
                 None if token.text == "__arena_group" => continue,
                 None if marked.before(index) == "__arena_group" => {
                     let inner = self.restore(token.inner(), call, own);

@@ -5,19 +5,19 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashSet;
 
-use crate::rust::compiler::graph::Supply;
+use crate::rust::compiler::graph::CrateSupply;
 use crate::rust::context::{CrateId, Name};
-use crate::rust::expand::resolve::{Mention, Namespace, Node, Program, Route, Target, What};
+use crate::rust::expand::resolve::{Mention, Namespace, Node, NodeKind, ResolvedProgram, Route, Target};
 use crate::rust::syntax::token::Token;
 
 /// Returns the unread crates that matter whichever code is used: crates whose macros may define items, and crates that
 /// are named only to be linked.
-pub(super) fn with_effects(program: &Program<'_>) -> BTreeSet<CrateId> {
+pub(super) fn with_effects(program: &ResolvedProgram<'_>) -> BTreeSet<CrateId> {
     let mut targets = Vec::new();
     for node in program.nodes.values() {
         match &node.what {
-            What::Call(call) if node.makes_items() => targets.extend(&call.callee.targets),
-            What::ExternCrate(target) if node.item().attribute("macro_use").is_some() => targets.push(*target),
+            NodeKind::Call(call) if node.makes_items() => targets.extend(&call.callee.targets),
+            NodeKind::ExternCrate(target) if node.item().attribute("macro_use").is_some() => targets.push(*target),
             _ => {}
         }
         for mention in &node.mentions {
@@ -32,13 +32,13 @@ pub(super) fn with_effects(program: &Program<'_>) -> BTreeSet<CrateId> {
 
 /// Returns the unread crates that `krate` names only to link them, as with `extern crate allocator;` or
 /// `use allocator as _;` when no path uses the name.
-fn only_linked_by(program: &Program<'_>, krate: CrateId) -> Vec<CrateId> {
+fn only_linked_by(program: &ResolvedProgram<'_>, krate: CrateId) -> Vec<CrateId> {
     let nodes = || program.nodes.of_crate(krate).map(|(_, node)| node);
     let mut named: Vec<(Name, CrateId)> = Vec::new();
     for node in nodes() {
         let target = match &node.what {
-            What::ExternCrate(target) => Some(*target),
-            What::Import(imported) if !imported.import.is_glob => {
+            NodeKind::ExternCrate(target) => Some(*target),
+            NodeKind::Import(imported) if !imported.import.is_glob => {
                 imported.found[Namespace::Type].targets.first().copied()
             }
             _ => None,
@@ -56,11 +56,11 @@ fn only_linked_by(program: &Program<'_>, krate: CrateId) -> Vec<CrateId> {
 }
 
 /// Iterates over the unread crates that a node names, in the path that it imports or calls, or in `mentions`.
-pub fn named_by(program: &Program<'_>, node: &Node, mentions: &[Mention]) -> impl Iterator<Item = CrateId> {
+pub fn named_by(program: &ResolvedProgram<'_>, node: &Node, mentions: &[Mention]) -> impl Iterator<Item = CrateId> {
     let own = match &node.what {
-        What::ExternCrate(target) => Route::Prelude(*target),
-        What::Import(imported) => imported.found[Namespace::Type].route,
-        What::Call(call) => call.callee.route,
+        NodeKind::ExternCrate(target) => Route::Prelude(*target),
+        NodeKind::Import(imported) => imported.found[Namespace::Type].route,
+        NodeKind::Call(call) => call.callee.route,
         _ => Route::Scope,
     };
     let mentioned = mentions.iter().filter_map(|mention| {
@@ -75,7 +75,7 @@ pub fn named_by(program: &Program<'_>, node: &Node, mentions: &[Mention]) -> imp
         .filter_map(|route| if let Route::Prelude(target) = route { unread(program, target) } else { None })
 }
 
-fn unread(program: &Program<'_>, target: Target) -> Option<CrateId> {
+fn unread(program: &ResolvedProgram<'_>, target: Target) -> Option<CrateId> {
     let (Target::Crate(krate) | Target::Outside(Some(krate), _)) = target else { return None };
-    (program.graph.crates[krate].supply == Supply::Bundled && program.root_of(krate).is_none()).then_some(krate)
+    (program.graph.crates[krate].supply == CrateSupply::Bundled && program.root_of(krate).is_none()).then_some(krate)
 }

@@ -11,30 +11,32 @@ use super::scopes::{BindingScope, VariableBindings};
 use super::shadows::Renamer;
 use super::{Repairs, splice};
 use crate::diagnostic::{Diagnostic, Result, fault};
-use crate::rust::compiler::graph::Owner;
+use crate::rust::compiler::graph::CrateOwner;
 use crate::rust::context::{BINARY, Name, TokenId};
-use crate::rust::expand::resolve::{Node, NodeId, Program, What};
+use crate::rust::expand::resolve::{Node, NodeId, NodeKind, ResolvedProgram};
 use crate::rust::syntax::item::{Item, is_item_keyword};
 use crate::rust::syntax::macro_rules::dissolve;
-use crate::rust::syntax::token::{Kind, Token, TokenSlice};
+use crate::rust::syntax::token::{Token, TokenKind, TokenSlice};
 
-pub(super) fn where_needed(program: &Program<'_>, repairs: &mut Repairs) -> Result<()> {
+pub(super) fn where_needed(program: &ResolvedProgram<'_>, repairs: &mut Repairs) -> Result<()> {
     let (mut write_out, mut renaming) = (WriteOut::new(program), WriteOut::renaming(program));
     for (id, node) in program.nodes.iter() {
         match &node.what {
-            What::Module(_) if node.item().body().is_none() => {
+            NodeKind::Module(_) if node.item().body().is_none() => {
                 write_out.require(id, "declares a module file", repairs)?
             }
             // rustc does not let a path name a `#[macro_export]` macro that another macro's expansion defined.
-            What::Export(_) if node.expansion.is_some() && node.krate != BINARY => {
+            NodeKind::Export(_) if node.expansion.is_some() && node.krate != BINARY => {
                 write_out.require(id, "exports a macro", repairs)?
             }
-            What::Call(_) if program.written_call(id) == Some(id) => {
+            NodeKind::Call(_) if program.written_call(id) == Some(id) => {
                 // A call inside an expansion that was written out may have invisible groups in its input. Plain text
                 // cannot express them, so that call is written out too.
                 if forwards_invisible_group(program, id) {
                     renaming.require(id, "is part of a macro that was written out", repairs)?;
-                } else if program.graph.crates[node.krate].owner != Owner::Solution && only_wraps_items(program, id) {
+                } else if program.graph.crates[node.krate].owner != CrateOwner::Solution
+                    && only_wraps_items(program, id)
+                {
                     // Unused items cannot be removed from a macro's input, so a call that only wraps items is written
                     // out.
                     write_out.to_save_space(id, repairs);
@@ -54,7 +56,7 @@ enum Obstacle {
 }
 
 pub struct WriteOut<'p> {
-    program: &'p Program<'p>,
+    program: &'p ResolvedProgram<'p>,
     /// A cache of each function's variables, since one function may contain thousands of macro calls.
     variables: FxHashMap<Option<NodeId>, Rc<Variables>>,
     on_clash: OnClash,
@@ -68,11 +70,11 @@ enum OnClash {
 }
 
 impl<'p> WriteOut<'p> {
-    pub fn new(program: &'p Program<'p>) -> Self {
+    pub fn new(program: &'p ResolvedProgram<'p>) -> Self {
         Self { program, variables: FxHashMap::default(), on_clash: OnClash::Refuse }
     }
 
-    pub fn renaming(program: &'p Program<'p>) -> Self {
+    pub fn renaming(program: &'p ResolvedProgram<'p>) -> Self {
         Self { on_clash: OnClash::Rename, ..Self::new(program) }
     }
 
@@ -185,7 +187,7 @@ impl<'p> WriteOut<'p> {
             }
             items.extend_from_slice(produced.item().tokens);
             if splice::needs_semicolon(produced.item()) {
-                items.push(Token::new(Kind::Punct, ";", produced.at()));
+                items.push(Token::new(TokenKind::Punct, ";", produced.at()));
             }
         }
         Some(items)
@@ -210,7 +212,7 @@ fn refusal(node: &Node, reason: &str, obstacle: Obstacle) -> Diagnostic {
 
 /// Expands a macro call by one level. Returns `None` unless the call resolves to exactly one `macro_rules!` and matches
 /// a rule.
-pub(super) fn expansion(program: &Program<'_>, id: NodeId) -> Option<Vec<Token>> {
+pub(super) fn expansion(program: &ResolvedProgram<'_>, id: NodeId) -> Option<Vec<Token>> {
     let call = program.nodes[id].call()?;
     match program.macros_in(&call.callee).collect::<Vec<_>>()[..] {
         [(_, rules)] => Some(dissolve(&rules.expand(call.input.inner(), program.nodes[id].call_site())?.tokens)),
@@ -220,7 +222,7 @@ pub(super) fn expansion(program: &Program<'_>, id: NodeId) -> Option<Vec<Token>>
 
 /// Whether a macro call nested in this call's expansion, at any depth, binds `name` as a variable using one of
 /// `tokens`. A recursive macro gets a fresh variable for each element that way: `all!([$($done)* x] $($rest)*)`.
-fn is_bound_by_inner_call(program: &Program<'_>, id: NodeId, name: Name, tokens: &FxHashSet<TokenId>) -> bool {
+fn is_bound_by_inner_call(program: &ResolvedProgram<'_>, id: NodeId, name: Name, tokens: &FxHashSet<TokenId>) -> bool {
     program.nodes[id].children.iter().any(|&child| {
         let binds = || {
             let forwarded: FxHashSet<TokenId> =
@@ -234,21 +236,24 @@ fn is_bound_by_inner_call(program: &Program<'_>, id: NodeId, name: Name, tokens:
 }
 
 /// Returns the variables of the function that contains the macro call `id`.
-pub(super) fn variables_around(program: &Program<'_>, id: NodeId) -> Variables {
+pub(super) fn variables_around(program: &ResolvedProgram<'_>, id: NodeId) -> Variables {
     let tokens = program.function_around(id).map(|function| program.nodes[function].item().tokens);
     Variables::of(tokens.unwrap_or_default(), &|_| true)
 }
 
 /// Returns the calling function's variables, if the macro is defined inside that function. Only bindings after the
 /// definition count as bound, since the macro already sees the earlier ones.
-fn variables_since_definition(program: &Program<'_>, id: NodeId) -> Option<Variables> {
+fn variables_since_definition(program: &ResolvedProgram<'_>, id: NodeId) -> Option<Variables> {
     let (tokens, later) = tokens_since_definition(program, id)?;
     Some(Variables::of(tokens, &|_| true).with_bindings_of(Variables::of(tokens, &|token| later.contains(&token.id))))
 }
 
 /// If the macro is defined inside the function that calls it, returns that function's tokens and the ids of the tokens
 /// after the definition.
-fn tokens_since_definition<'p>(program: &'p Program<'_>, id: NodeId) -> Option<(&'p [Token], FxHashSet<TokenId>)> {
+fn tokens_since_definition<'p>(
+    program: &'p ResolvedProgram<'_>,
+    id: NodeId,
+) -> Option<(&'p [Token], FxHashSet<TokenId>)> {
     let (definition, _) = program.macros_in(&program.nodes[id].call()?.callee).next()?;
     let function = program.function_around(id).filter(|&own| program.function_around(definition) == Some(own))?;
     let (tokens, definition) = (program.nodes[function].item().tokens, program.nodes[definition].item().tokens.ids());
@@ -268,7 +273,7 @@ fn input_ids(node: &Node) -> FxHashSet<TokenId> {
 
 /// Whether a macro call mainly wraps the items in its input: it passes their tokens through, and adds no more tokens
 /// than it passes. A second copy of an input token counts as added.
-fn only_wraps_items(program: &Program<'_>, id: NodeId) -> bool {
+fn only_wraps_items(program: &ResolvedProgram<'_>, id: NodeId) -> bool {
     let node = &program.nodes[id];
     if !node.makes_items() || !node.item().tokens.any_deep(|token| is_item_keyword(token.text)) {
         return false;
@@ -294,16 +299,16 @@ fn only_wraps_items(program: &Program<'_>, id: NodeId) -> bool {
 
 /// Whether this node is or contains a macro call with an invisible group in its input. Plain text cannot express that
 /// group, so the call cannot stay a call.
-fn forwards_invisible_group(program: &Program<'_>, id: NodeId) -> bool {
+fn forwards_invisible_group(program: &ResolvedProgram<'_>, id: NodeId) -> bool {
     match program.nodes[id].followed_call() {
-        Some(call) => call.input.inner().any_deep(|token| matches!(token.kind, Kind::Opaque(_))),
+        Some(call) => call.input.inner().any_deep(|token| matches!(token.kind, TokenKind::Opaque(_))),
         None => program.nodes[id].children.iter().any(|&child| forwards_invisible_group(program, child)),
     }
 }
 
 /// Whether a `stringify!` in this node gets tokens that a macro assembled. rustc spaces such tokens by rules of its
 /// own, which change between versions.
-fn stringifies_pieces(program: &Program<'_>, id: NodeId) -> bool {
+fn stringifies_pieces(program: &ResolvedProgram<'_>, id: NodeId) -> bool {
     let node = &program.nodes[id];
     match node.call().filter(|_| program.standard_macro(id) == Some("stringify")) {
         Some(call) => dissolve(call.input.inner()).size() > 1 && !call.input.inner().is_as_written(),

@@ -2,9 +2,9 @@
 //! can define what an import names.
 
 use super::collect::Site;
-use super::{CallPosition, Found, Meanings, Namespace, Node, NodeId, Program, Target, What};
+use super::{CallPosition, Found, Meanings, Namespace, Node, NodeId, NodeKind, ResolvedProgram, Target};
 use crate::diagnostic::{Diagnostic, Result, fault};
-use crate::rust::expand::load::Source;
+use crate::rust::expand::load::CrateSource;
 use crate::rust::expand::load::cfg::Decisions;
 use crate::rust::syntax::macro_rules::{MAX_EXPANSION_TOKENS, dissolve};
 use crate::rust::syntax::predicate::Truth;
@@ -22,13 +22,13 @@ const BYTES_PER_TOKEN_OF_CODE: usize = 160;
 const BYTES_PER_NODE: usize = 1000;
 const MAX_IMPORT_PASSES: usize = 500;
 
-impl Program<'_> {
+impl ResolvedProgram<'_> {
     /// Resolves a crate's imports and expands its macro calls until no call is left. `root` is the crate's first node.
-    pub(super) fn expand_calls(&mut self, root: NodeId, source: &Source) -> Result<()> {
+    pub(super) fn expand_calls(&mut self, root: NodeId, source: &CrateSource) -> Result<()> {
         let (mut imports, mut first_new) = (Vec::new(), root);
         let mut waiting: Vec<NodeId> = Vec::new();
         loop {
-            let declares = |node: &Node| !matches!(node.what, What::Call(_) | What::Impl | What::Member);
+            let declares = |node: &Node| !matches!(node.what, NodeKind::Call(_) | NodeKind::Impl | NodeKind::Member);
             if self.nodes.since(first_new).any(|(_, node)| declares(node)) {
                 imports.extend(
                     self.nodes.since(first_new).filter(|(_, node)| node.imported().is_some()).map(|(id, _)| id),
@@ -71,7 +71,7 @@ impl Program<'_> {
             let mut changed = false;
             for &node in imports {
                 let found = Meanings::new(|namespace| self.resolve_import(node, namespace));
-                if let What::Import(imported) = &mut self.nodes[node].what {
+                if let NodeKind::Import(imported) = &mut self.nodes[node].what {
                     changed |= imported.found.iter().zip(found.iter()).any(|(old, new)| !old.has_same_targets(new));
                     imported.found = found;
                 }
@@ -82,9 +82,9 @@ impl Program<'_> {
         }
     }
 
-    fn expand(&mut self, node: NodeId, callee: Found, source: &Source) -> Result<()> {
+    fn expand(&mut self, node: NodeId, callee: Found, source: &CrateSource) -> Result<()> {
         let macros: Vec<_> = self.macros_in(&callee).map(|(id, rules)| (id, rules.clone())).collect();
-        let What::Call(call) = &mut self.nodes[node].what else { return Ok(()) };
+        let NodeKind::Call(call) = &mut self.nodes[node].what else { return Ok(()) };
         let (input, position, depth) = (call.input.clone(), call.position, call.depth);
         call.callee = callee;
         if depth > MAX_DEPTH {
@@ -121,7 +121,7 @@ impl Program<'_> {
                 }
             }
         }
-        if let What::Call(call) = &mut self.nodes[node].what {
+        if let NodeKind::Call(call) = &mut self.nodes[node].what {
             call.rules_used = expansions.iter().flatten().map(|expansion| expansion.rule).collect();
             (call.is_followed, call.decisions) = (is_followed, decisions);
         }
@@ -152,7 +152,7 @@ impl Program<'_> {
     }
 
     /// Scans the input of a macro call in place of its expansion, for a call that cannot be expanded here.
-    fn read_input(&mut self, node: NodeId, input: &Token, site: Site, source: &Source, decisions: &mut Decisions) {
+    fn read_input(&mut self, node: NodeId, input: &Token, site: Site, source: &CrateSource, decisions: &mut Decisions) {
         let name = self.standard_macro(node).unwrap_or_default();
         let tokens = dissolve(input.inner());
         if !standard_macros::exists(name) {
@@ -181,7 +181,7 @@ impl Program<'_> {
         node: NodeId,
         mut arms: &[Token],
         site: Site,
-        source: &Source,
+        source: &CrateSource,
         decisions: &mut Decisions,
     ) {
         let position = self.nodes[node].call().map_or(CallPosition::Expression, |call| call.position);

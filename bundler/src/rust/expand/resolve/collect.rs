@@ -4,9 +4,9 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::{Call, CallPosition, Found, Imported, NameScope, Node, NodeId, Program, ScopeId, Target, What};
+use super::{Call, CallPosition, Found, Imported, NameScope, Node, NodeId, NodeKind, ResolvedProgram, ScopeId, Target};
 use crate::rust::context::{CrateId, Name};
-use crate::rust::expand::load::Source;
+use crate::rust::expand::load::CrateSource;
 use crate::rust::expand::load::cfg::Decisions;
 use crate::rust::syntax::attribute::{self, Attribute};
 use crate::rust::syntax::grammar;
@@ -15,7 +15,7 @@ use crate::rust::syntax::lex::template;
 use crate::rust::syntax::macro_rules::Rules;
 use crate::rust::syntax::standard_macros;
 use crate::rust::syntax::token::{Token, TokenSlice};
-use crate::rust::syntax::use_tree::{self, Path};
+use crate::rust::syntax::use_tree::{self, SimplePath};
 
 /// The prefix of the made-up name under which an import such as `use Trait as _` is declared.
 pub const ANONYMOUS: &str = "_ ";
@@ -33,9 +33,9 @@ pub struct Site {
     pub is_shapeless: bool,
 }
 
-impl Program<'_> {
+impl ResolvedProgram<'_> {
     /// Creates the nodes and scopes of a crate, and returns the node of its root module.
-    pub(super) fn collect_crate(&mut self, source: &Source) -> NodeId {
+    pub(super) fn collect_crate(&mut self, source: &CrateSource) -> NodeId {
         let krate = source.id;
         let standard = ["std", "core"].map(|name| (name, Target::Standard(name)));
         let dependencies =
@@ -45,7 +45,7 @@ impl Program<'_> {
         let tokens = template("mod root @", &[std::slice::from_ref(&source.root)], source.root.at);
         let item = Item { kind: ItemKind::Mod, tokens: &tokens, start: 0, anchor: 0 };
         let site = Site { scope, parent: node, expansion: None, is_conditional: false, is_shapeless: false };
-        self.nodes.push(krate, Node { parent: None, ..new_node(What::Module(scope), krate, item, site) });
+        self.nodes.push(krate, Node { parent: None, ..new_node(NodeKind::Module(scope), krate, item, site) });
         self.add_module_scope(None, node, &source.root);
         self.crates[krate].root = Some(scope);
         self.collect(source.root.inner(), site, CallPosition::Item);
@@ -87,7 +87,7 @@ impl Program<'_> {
         }
     }
 
-    fn add_node(&mut self, what: What, item: Item<'_>, site: Site) -> NodeId {
+    fn add_node(&mut self, what: NodeKind, item: Item<'_>, site: Site) -> NodeId {
         let mut node = new_node(what, site.parent.krate, item, site);
         node.visible_in = self.visibility(item.visibility(), site.scope);
         let id = self.nodes.push(node.krate, node);
@@ -126,31 +126,31 @@ impl Program<'_> {
         let site = Site { is_conditional: site.is_conditional || is_conditional, ..site };
         let what = match item.kind {
             ItemKind::MacroCall => return self.add_call(item, site, position),
-            _ if position == CallPosition::Member => What::Member,
-            ItemKind::Mod => What::Module(self.scopes.next_id(site.parent.krate)),
-            ItemKind::Enum => What::Enum(self.scopes.next_id(site.parent.krate)),
-            ItemKind::Struct => What::Struct,
-            ItemKind::Trait => What::Trait,
-            ItemKind::Alias => What::Alias,
-            ItemKind::Fn | ItemKind::Const => What::Value,
-            ItemKind::Impl => What::Impl,
-            ItemKind::ExternBlock => What::ExternBlock,
-            ItemKind::Use => What::Use,
-            ItemKind::ExternCrate => What::ExternCrate(self.extern_crate_target(item, site)),
-            ItemKind::MacroRules => What::Macro(Rc::new(Rules::parse(item.tokens[item.anchor + 2].inner()))),
+            _ if position == CallPosition::Member => NodeKind::Member,
+            ItemKind::Mod => NodeKind::Module(self.scopes.next_id(site.parent.krate)),
+            ItemKind::Enum => NodeKind::Enum(self.scopes.next_id(site.parent.krate)),
+            ItemKind::Struct => NodeKind::Struct,
+            ItemKind::Trait => NodeKind::Trait,
+            ItemKind::Alias => NodeKind::Alias,
+            ItemKind::Fn | ItemKind::Const => NodeKind::Value,
+            ItemKind::Impl => NodeKind::Impl,
+            ItemKind::ExternBlock => NodeKind::ExternBlock,
+            ItemKind::Use => NodeKind::Use,
+            ItemKind::ExternCrate => NodeKind::ExternCrate(self.extern_crate_target(item, site)),
+            ItemKind::MacroRules => NodeKind::Macro(Rc::new(Rules::parse(item.tokens[item.anchor + 2].inner()))),
         };
         let node = self.add_node(what, item, site);
         let (inside, body) = (Site { parent: node, ..site }, item.last());
         match self.nodes[node].what {
-            What::Use => return self.add_imports(item, inside),
-            What::ExternCrate(target) => return self.add_extern_crate(item, node, target),
-            What::Macro(_) => return self.add_macro(item, node, site),
-            What::Module(scope) => {
+            NodeKind::Use => return self.add_imports(item, inside),
+            NodeKind::ExternCrate(target) => return self.add_extern_crate(item, node, target),
+            NodeKind::Macro(_) => return self.add_macro(item, node, site),
+            NodeKind::Module(scope) => {
                 self.add_module_scope(Some(site.scope), node, body);
                 self.scopes[scope].leaks_macros =
                     item.attributes().chain(attribute::each(body.inner())).any(|a| a.name() == "macro_use");
             }
-            What::Enum(scope) => {
+            NodeKind::Enum(scope) => {
                 self.add_inner_scope(site.scope, node, body);
                 for variant in grammar::split_commas(body.inner()) {
                     self.declare(scope, variant.get(grammar::attributes(variant)).map_or("", Token::name), node);
@@ -168,9 +168,9 @@ impl Program<'_> {
         let after_name = item.name().and_then(|name| item.tokens.iter().position(|token| std::ptr::eq(token, name)));
         let rest = &item.tokens[after_name.unwrap_or(item.anchor) + 1..];
         let (scope, position) = match self.nodes[node].what {
-            What::Module(scope) => (scope, CallPosition::Item),
-            What::ExternBlock => (site.scope, CallPosition::Item),
-            What::Trait | What::Impl => (site.scope, CallPosition::Member),
+            NodeKind::Module(scope) => (scope, CallPosition::Item),
+            NodeKind::ExternBlock => (site.scope, CallPosition::Item),
+            NodeKind::Trait | NodeKind::Impl => (site.scope, CallPosition::Member),
             _ if item.kind == ItemKind::Fn => return self.scan_function(rest, inside),
             _ => return self.scan(rest, inside),
         };
@@ -182,7 +182,7 @@ impl Program<'_> {
         let lists = item.attributes().filter(|attribute| attribute.name() == "derive").map(Attribute::arguments);
         for entry in lists.flat_map(|list| list.split_inclusive(|token| token.text == ",")) {
             if standard_macros::derived_method(entry.text(0)).is_some() {
-                let node = self.add_node(What::Derive, Item { tokens: entry, start: 0, anchor: 0, ..item }, inside);
+                let node = self.add_node(NodeKind::Derive, Item { tokens: entry, start: 0, anchor: 0, ..item }, inside);
                 self.nodes[node].name = entry.text(0);
             }
         }
@@ -198,7 +198,7 @@ impl Program<'_> {
 
     pub(super) fn add_call(&mut self, item: Item<'_>, site: Site, position: CallPosition) {
         let call = Call {
-            path: Path::of(&item.tokens[item.start..item.anchor]),
+            path: SimplePath::of(&item.tokens[item.start..item.anchor]),
             input: item.tokens[item.anchor + 1].clone(),
             position,
             callee: Found::default(),
@@ -207,7 +207,7 @@ impl Program<'_> {
             decisions: Decisions::default(),
             depth: site.expansion.and_then(|outer| self.nodes[outer].call()).map_or(0, |outer| outer.depth + 1),
         };
-        let node = self.add_node(What::Call(Box::new(call)), item, site);
+        let node = self.add_node(NodeKind::Call(Box::new(call)), item, site);
         self.nodes[node].visible_in = None;
         self.pending_calls.push(node);
     }
@@ -222,8 +222,11 @@ impl Program<'_> {
                 anchor: item.anchor - item.start,
                 ..item
             };
-            let node =
-                self.add_node(What::Import(Box::new(Imported { import, found: Default::default() })), outline, site);
+            let node = self.add_node(
+                NodeKind::Import(Box::new(Imported { import, found: Default::default() })),
+                outline,
+                site,
+            );
             // An import `as _` still brings a trait into scope, so it is declared under a name that no code can spell.
             self.nodes[node].name = match name {
                 Some("_") => self.graph.context.intern(&format!("{ANONYMOUS}{imported_name}")),
@@ -272,7 +275,7 @@ impl Program<'_> {
         }
         self.scopes[reach].macros.entry(name).or_default().push(node);
         if let Some(root) = self.crates[krate].root.filter(|_| item.attribute("macro_export").is_some()) {
-            let export = self.add_node(What::Export(node), item, Site { parent: node, ..site });
+            let export = self.add_node(NodeKind::Export(node), item, Site { parent: node, ..site });
             self.nodes[export].visible_in = None;
             self.declare(root, name, export);
         }
@@ -286,7 +289,7 @@ impl NameScope {
     }
 }
 
-fn new_node(what: What, krate: CrateId, item: Item<'_>, site: Site) -> Node {
+fn new_node(what: NodeKind, krate: CrateId, item: Item<'_>, site: Site) -> Node {
     Node {
         what,
         krate,

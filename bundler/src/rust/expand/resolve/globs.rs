@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::{NodeId, Program, ScopeId};
+use super::{NodeId, ResolvedProgram, ScopeId};
 use crate::rust::context::{CrateId, Name};
 
 /// With up to this many glob imports in a scope, trying each one is as fast as using an index.
@@ -24,7 +24,7 @@ pub struct GlobIndex {
     pub deep: Vec<NodeId>,
 }
 
-impl Program<'_> {
+impl ResolvedProgram<'_> {
     /// Returns the glob imports of `scope` that may bring `name`, in source order.
     pub(super) fn globs_that_may_bring(&self, scope: ScopeId, name: Name) -> Cow<'_, [NodeId]> {
         let globs = &self.scopes[scope].globs;

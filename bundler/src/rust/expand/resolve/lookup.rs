@@ -3,11 +3,11 @@
 
 use std::rc::Rc;
 
-use super::{Namespace, NodeId, Program, ScopeId, Target, What};
-use crate::rust::compiler::graph::Supply;
+use super::{Namespace, NodeId, NodeKind, ResolvedProgram, ScopeId, Target};
+use crate::rust::compiler::graph::CrateSupply;
 use crate::rust::context::{CrateId, Name};
-use crate::rust::syntax::token::Kind;
-use crate::rust::syntax::use_tree::Path;
+use crate::rust::syntax::token::TokenKind;
+use crate::rust::syntax::use_tree::SimplePath;
 
 /// How a path's first segment was found.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -69,7 +69,7 @@ impl Found {
     }
 }
 
-impl Program<'_> {
+impl ResolvedProgram<'_> {
     /// Resolves a single name as code in `scope` sees it. The result is cached, so call this only once every name has
     /// been declared.
     pub fn lookup(&self, scope: ScopeId, name: Name, namespace: Namespace) -> Rc<Found> {
@@ -87,13 +87,13 @@ impl Program<'_> {
 
     /// Resolves a path as code in `scope` sees it. It uses cached lookups, so call this only once every name has been
     /// declared.
-    pub fn resolve_path(&self, scope: ScopeId, path: &Path, namespace: Namespace) -> Found {
+    pub fn resolve_path(&self, scope: ScopeId, path: &SimplePath, namespace: Namespace) -> Found {
         self.follow(scope, path, namespace, None, |name, namespace| (*self.lookup(scope, name, namespace)).clone())
     }
 
     /// Resolves the path of a macro call or an import, which can also name a `macro_rules!` defined earlier in the
     /// text.
-    pub(super) fn resolve_from(&self, node: NodeId, path: &Path, namespace: Namespace) -> Found {
+    pub(super) fn resolve_from(&self, node: NodeId, path: &SimplePath, namespace: Namespace) -> Found {
         let scope = self.nodes[node].scope;
         let textual =
             path.single().filter(|_| namespace == Namespace::Macro).map(|name| self.textual(node, name.name()));
@@ -142,7 +142,7 @@ impl Program<'_> {
     fn follow(
         &self,
         scope: ScopeId,
-        path: &Path,
+        path: &SimplePath,
         namespace: Namespace,
         ignored: Option<NodeId>,
         lexical: impl Fn(Name, Namespace) -> Found,
@@ -153,7 +153,7 @@ impl Program<'_> {
         let krate = self.nodes[self.scopes[scope].node].krate;
         let mut found = match (head.text, head.kind) {
             ("crate" | "$crate" | "self" | "super", _) if namespace_of(0) != Namespace::Type => Found::default(),
-            (_, Kind::CrateRoot(id)) => Found::of(self.crate_target(id)),
+            (_, TokenKind::CrateRoot(id)) => Found::of(self.crate_target(id)),
             ("crate", _) => self.root_of(krate).map(Target::Node).map(Found::of).unwrap_or_default(),
             ("self", _) => Found::of(here),
             ("super", _) => self.inside(here, "super", Namespace::Type, ignored),
@@ -186,7 +186,7 @@ impl Program<'_> {
             Target::Outside(krate, _) => return Found::of(Target::Outside(krate, name)),
             Target::Crate(krate) => return self.in_unread_crate(krate, name, namespace),
             Target::Node(node) => match self.nodes[node].what {
-                What::Module(scope) | What::Enum(scope) => scope,
+                NodeKind::Module(scope) | NodeKind::Enum(scope) => scope,
                 _ => return Found::default(),
             },
         };
@@ -198,7 +198,7 @@ impl Program<'_> {
     }
 
     pub(super) fn in_unread_crate(&self, krate: CrateId, name: Name, namespace: Namespace) -> Found {
-        let is_there = self.graph.crates[krate].supply != Supply::Expanded
+        let is_there = self.graph.crates[krate].supply != CrateSupply::Expanded
             || (namespace == Namespace::Macro && self.crates[krate].procedural.contains(&name));
         if is_there { Found::of(Target::Outside(Some(krate), name)) } else { Found::default() }
     }
@@ -223,13 +223,13 @@ impl Program<'_> {
     fn in_prelude(&self, krate: CrateId, name: Name, namespace: Namespace) -> Found {
         let krate = &self.crates[krate];
         let by_macro_use = |&node: &NodeId| {
-            let What::ExternCrate(target) = self.nodes[node].what else { return None };
+            let NodeKind::ExternCrate(target) = self.nodes[node].what else { return None };
             let listed = self.nodes[node].item().attribute("macro_use")?.arguments();
             let is_listed = listed.is_empty() || listed.iter().any(|token| token.name() == name);
             // The macros of the standard library and of crates that the judge provides are not known here.
             let is_known = |target: &Target| match *target {
                 Target::Outside(krate, _) => {
-                    krate.is_some_and(|krate| self.graph.crates[krate].supply == Supply::Expanded)
+                    krate.is_some_and(|krate| self.graph.crates[krate].supply == CrateSupply::Expanded)
                 }
                 _ => true,
             };
@@ -252,7 +252,7 @@ impl Program<'_> {
     }
 
     pub fn is_module(&self, target: Target) -> bool {
-        matches!(target, Target::Node(node) if matches!(self.nodes[node].what, What::Module(_)))
+        matches!(target, Target::Node(node) if matches!(self.nodes[node].what, NodeKind::Module(_)))
     }
 
     pub fn is_within(&self, scope: ScopeId, module: ScopeId) -> bool {

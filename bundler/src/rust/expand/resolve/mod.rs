@@ -20,13 +20,13 @@ use index_vec::IndexVec;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use lookup::{Found, Route};
-pub use node::{Call, CallPosition, Imported, Meanings, Mention, MethodCall, Node, What};
+pub use node::{Call, CallPosition, Imported, Meanings, Mention, MethodCall, Node, NodeKind};
 pub use table::{CrateTable, NodeId, OfNode, ScopeId};
 
 use super::load::Sources;
 use crate::diagnostic::Result;
-use crate::rust::compiler::graph::Graph;
-use crate::rust::context::{BINARY, CrateId, Name, Origin, TokenId};
+use crate::rust::compiler::graph::CrateGraph;
+use crate::rust::context::{BINARY, CrateId, Name, TokenId, TokenOrigin};
 use crate::rust::syntax::macro_rules::Rules;
 use crate::rust::syntax::token::Token;
 use globs::GlobIndex;
@@ -91,8 +91,8 @@ pub struct ResolvedCrate {
 }
 
 /// The items, scopes and resolved names of all the crates that have been read.
-pub struct Program<'g> {
-    pub graph: &'g Graph<'g>,
+pub struct ResolvedProgram<'g> {
+    pub graph: &'g CrateGraph<'g>,
     pub nodes: CrateTable<OfNode, Node>,
     pub scopes: CrateTable<OfScope, NameScope>,
     pub crates: IndexVec<CrateId, ResolvedCrate>,
@@ -103,8 +103,8 @@ pub struct Program<'g> {
     lookups: RefCell<FxHashMap<(ScopeId, Name, Namespace), Rc<Found>>>,
 }
 
-impl<'g> Program<'g> {
-    pub(super) fn empty(graph: &'g Graph<'g>) -> Self {
+impl<'g> ResolvedProgram<'g> {
+    pub(super) fn empty(graph: &'g CrateGraph<'g>) -> Self {
         Self {
             graph,
             nodes: CrateTable::new(graph.closure(BINARY)),
@@ -152,12 +152,12 @@ impl<'g> Program<'g> {
 
     /// Finds the innermost impl or trait around a node, which determines what `Self` means there.
     pub fn impl_or_trait_around(&self, node: NodeId) -> Option<NodeId> {
-        self.ancestry(node).find(|&node| matches!(self.nodes[node].what, What::Impl | What::Trait))
+        self.ancestry(node).find(|&node| matches!(self.nodes[node].what, NodeKind::Impl | NodeKind::Trait))
     }
 
     /// Finds the function or constant directly around a node, whose local variables the node can see.
     pub fn function_around(&self, node: NodeId) -> Option<NodeId> {
-        Some(self.owner(node)).filter(|&owner| matches!(self.nodes[owner].what, What::Value | What::Member))
+        Some(self.owner(node)).filter(|&owner| matches!(self.nodes[owner].what, NodeKind::Value | NodeKind::Member))
     }
 
     /// Returns the node of a crate's root module, or `None` if the crate has not been read.
@@ -195,15 +195,15 @@ impl<'g> Program<'g> {
     }
 
     /// Returns the source position to report for a node: its own, or that of the macro call that produced it.
-    pub fn written_at(&self, node: NodeId) -> Origin {
+    pub fn written_at(&self, node: NodeId) -> TokenOrigin {
         self.nodes[self.written_call(node).unwrap_or(node)].at()
     }
 
     /// Iterates over the `macro_rules!` definitions that a path resolved to, each with its rules.
     pub fn macros_in<'a>(&'a self, found: &'a Found) -> impl Iterator<Item = (NodeId, &'a Rc<Rules>)> {
         found.nodes().filter_map(|node| {
-            let node = if let What::Export(definition) = self.nodes[node].what { definition } else { node };
-            if let What::Macro(rules) = &self.nodes[node].what { Some((node, rules)) } else { None }
+            let node = if let NodeKind::Export(definition) = self.nodes[node].what { definition } else { node };
+            if let NodeKind::Macro(rules) = &self.nodes[node].what { Some((node, rules)) } else { None }
         })
     }
 

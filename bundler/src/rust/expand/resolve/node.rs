@@ -4,16 +4,16 @@ use std::ops::Index;
 use std::rc::Rc;
 
 use super::{Found, Namespace, NodeId, ScopeId, Target};
-use crate::rust::context::{CrateId, Name, Origin, TokenId};
+use crate::rust::context::{CrateId, Name, TokenId, TokenOrigin};
 use crate::rust::expand::load::cfg::Decisions;
 use crate::rust::syntax::item::{Item, ItemKind};
 use crate::rust::syntax::macro_rules::Rules;
 use crate::rust::syntax::token::Token;
-use crate::rust::syntax::use_tree::{Import, Path};
+use crate::rust::syntax::use_tree::{Import, SimplePath};
 
 /// A node of the resolved program: an item, one import of a `use`, or a macro call.
 pub struct Node {
-    pub what: What,
+    pub what: NodeKind,
     pub krate: CrateId,
     pub parent: Option<NodeId>,
     pub children: Vec<NodeId>,
@@ -47,7 +47,7 @@ impl From<Item<'_>> for OwnedItem {
 }
 
 /// The kind of a node, with what the resolver knows about that kind.
-pub enum What {
+pub enum NodeKind {
     Module(ScopeId),
     /// An enum, with the scope that declares its variants.
     Enum(ScopeId),
@@ -109,7 +109,7 @@ impl Index<Namespace> for Meanings {
 }
 
 pub struct Call {
-    pub path: Path,
+    pub path: SimplePath,
     pub input: Token,
     pub position: CallPosition,
     /// What the macro's path resolves to. It is empty for a standard macro that is called by its bare name.
@@ -135,15 +135,15 @@ pub enum CallPosition {
 /// A reference from a node's own code, not counting its children's, to something else.
 pub enum Mention {
     Name(ScopeId, Name),
-    Path(ScopeId, Path),
+    Path(ScopeId, SimplePath),
     /// The path of an attribute macro or a derive.
-    Macro(ScopeId, Path),
+    Macro(ScopeId, SimplePath),
     Method(MethodCall),
     /// A name that may be an associated item of an unknown type: `<T>::name`, or any name in macro input of unknown
     /// grammar.
     Associated(ScopeId, Name),
     /// The path of a trait in a `dyn` type.
-    Object(ScopeId, Path),
+    Object(ScopeId, SimplePath),
     /// A `pub(crate)` visibility, given as the id of the `pub` and the parenthesised group.
     CrateVisibility(TokenId, Token),
     /// The name of a trait that code uses implicitly, through an operator such as `%` or a placeholder such as `{:x}`.
@@ -182,12 +182,12 @@ impl Node {
         &self.outline.tokens[self.outline.anchor]
     }
 
-    pub fn at(&self) -> Origin {
+    pub fn at(&self) -> TokenOrigin {
         self.outline.tokens[self.outline.start].at
     }
 
     /// Iterates over the paths in the node's own code, and the path that it imports or calls as a macro.
-    pub fn paths(&self) -> impl Iterator<Item = &Path> {
+    pub fn paths(&self) -> impl Iterator<Item = &SimplePath> {
         let mentioned = self
             .mentions
             .iter()
@@ -197,7 +197,7 @@ impl Node {
 
     /// Returns the position that `line!` and `include!` use for this macro call. If a macro produced the call, that is
     /// the position of the outermost call in the source.
-    pub fn call_site(&self) -> Origin {
+    pub fn call_site(&self) -> TokenOrigin {
         if self.anchor().is_at_call_site { self.anchor().at } else { self.at() }
     }
 
@@ -212,10 +212,10 @@ impl Node {
     }
 
     pub fn call(&self) -> Option<&Call> {
-        if let What::Call(call) = &self.what { Some(call) } else { None }
+        if let NodeKind::Call(call) = &self.what { Some(call) } else { None }
     }
 
     pub fn imported(&self) -> Option<&Imported> {
-        if let What::Import(imported) = &self.what { Some(imported) } else { None }
+        if let NodeKind::Import(imported) = &self.what { Some(imported) } else { None }
     }
 }

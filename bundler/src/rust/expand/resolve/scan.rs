@@ -1,19 +1,19 @@
 //! Scans code for the names that it mentions, and for the items and macro calls nested in it.
 
 use super::collect::Site;
-use super::{CallPosition, Mention, MethodCall, Program};
+use super::{CallPosition, Mention, MethodCall, ResolvedProgram};
 use crate::rust::context::Name;
 use crate::rust::syntax::attribute::Attribute;
 use crate::rust::syntax::format_string::{self, Placeholder};
 use crate::rust::syntax::grammar::{self, split_commas};
 use crate::rust::syntax::item::{Item, ItemKind, is_item_keyword};
-use crate::rust::syntax::token::{Kind, Token, TokenSlice};
-use crate::rust::syntax::use_tree::Path;
+use crate::rust::syntax::token::{Token, TokenKind, TokenSlice};
+use crate::rust::syntax::use_tree::SimplePath;
 
 /// How many tokens to search backwards for the `where` that would make `name:` a trait bound.
 const LONGEST_WHERE_CLAUSE: usize = 64;
 
-impl Program<'_> {
+impl ResolvedProgram<'_> {
     /// Scans an expression, a type or a pattern, in which items can occur only inside braces.
     pub(super) fn scan(&mut self, tokens: &[Token], site: Site) {
         self.scan_list(tokens, site, CallPosition::Expression);
@@ -65,7 +65,7 @@ impl Program<'_> {
         match attribute.name() {
             "derive" => {
                 for path in arguments {
-                    self.mention(site, Mention::Macro(site.scope, Path::of(path)));
+                    self.mention(site, Mention::Macro(site.scope, SimplePath::of(path)));
                 }
             }
             "cfg_attr" => {
@@ -76,7 +76,7 @@ impl Program<'_> {
             "doc" if attribute.value().is_some() => {}
             _ if attribute.is_built_in() => self.scan(attribute.content().get(2..).unwrap_or_default(), site),
             _ => {
-                self.mention(site, Mention::Macro(site.scope, Path::of(attribute.path())));
+                self.mention(site, Mention::Macro(site.scope, SimplePath::of(attribute.path())));
                 self.scan(&attribute.content()[attribute.path().len()..], Site { is_shapeless: true, ..site });
             }
         }
@@ -92,9 +92,9 @@ impl Program<'_> {
     ) -> usize {
         let (rest, scope) = (&tokens[index..], site.scope);
         let Some(length) = grammar::simple_path(rest) else { return 1 };
-        let mut path = Path::of(&rest[..length]);
+        let mut path = SimplePath::of(&rest[..length]);
         let has_macro_input =
-            rest.text(length) == "!" && rest.get(length + 1).is_some_and(|input| input.kind == Kind::Group);
+            rest.text(length) == "!" && rest.get(length + 1).is_some_and(|input| input.kind == TokenKind::Group);
         if has_macro_input && rest[length - 1].is_name() {
             let item = Item { kind: ItemKind::MacroCall, tokens: &rest[..length + 2], start: 0, anchor: length };
             self.add_call(item, site, CallPosition::Expression);
@@ -109,7 +109,7 @@ impl Program<'_> {
         if let Some(generics) = rest.get(length + 1..).filter(|_| rest.text(length) == "::").and_then(grammar::angles) {
             let after = length + 1 + generics;
             if let Some(more) = grammar::simple_path(&rest[after..]).filter(|_| rest.text(after) == "::") {
-                path.segments.extend(Path::of(&rest[after..after + more]).segments);
+                path.segments.extend(SimplePath::of(&rest[after..after + more]).segments);
                 *already_read = index + after..index + after + more;
             }
         }
@@ -146,7 +146,7 @@ impl Program<'_> {
             }
             "dyn" => {
                 let bounds = &rest[1..grammar::ty(rest).unwrap_or(rest.len().min(LONGEST_WHERE_CLAUSE))];
-                for path in Path::all_in(bounds) {
+                for path in SimplePath::all_in(bounds) {
                     self.mention(site, Mention::Object(scope, path));
                 }
             }
@@ -156,8 +156,8 @@ impl Program<'_> {
                 self.scan_statements(token.inner(), Site { scope, ..site });
             }
             _ if token.has_inner() => self.scan(token.inner(), site),
-            _ if token.kind == Kind::Literal && site.expansion.is_some() => self.scan_literal(token, site),
-            _ if token.kind == Kind::Punct => {
+            _ if token.kind == TokenKind::Literal && site.expansion.is_some() => self.scan_literal(token, site),
+            _ if token.kind == TokenKind::Punct => {
                 if let Some(name) = operator_trait(token.text) {
                     self.mention(site, Mention::Implied(name));
                 }

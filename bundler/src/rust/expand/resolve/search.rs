@@ -3,12 +3,12 @@
 use rustc_hash::FxHashMap;
 
 use super::collect::ANONYMOUS;
-use super::{Found, Namespace, Node, NodeId, Program, ScopeId, Target, What};
-use crate::rust::compiler::graph::Supply;
+use super::{Found, Namespace, Node, NodeId, NodeKind, ResolvedProgram, ScopeId, Target};
+use crate::rust::compiler::graph::CrateSupply;
 use crate::rust::context::Name;
 use crate::text::WordSet;
 
-impl Program<'_> {
+impl ResolvedProgram<'_> {
     pub(super) fn in_scope(&self, scope: ScopeId, name: Name, namespace: Namespace, ignored: Option<NodeId>) -> Found {
         let (opened, found) = (FxHashMap::default(), Found::default());
         let mut search = NameSearch { program: self, name, namespace, ignored, viewer: scope, opened, found };
@@ -21,7 +21,7 @@ impl Program<'_> {
     pub fn scope_of(&self, target: Target) -> Option<ScopeId> {
         let Target::Node(node) = target else { return None };
         match self.nodes[node].what {
-            What::Module(scope) | What::Enum(scope) => Some(scope),
+            NodeKind::Module(scope) | NodeKind::Enum(scope) => Some(scope),
             _ => None,
         }
     }
@@ -33,7 +33,7 @@ impl Program<'_> {
 }
 
 struct NameSearch<'p> {
-    program: &'p Program<'p>,
+    program: &'p ResolvedProgram<'p>,
     name: Name,
     namespace: Namespace,
     /// The import that is being resolved, which the search skips so that it cannot resolve to itself.
@@ -73,15 +73,15 @@ impl NameSearch<'_> {
     fn visit_items(&mut self, scope: ScopeId, importer: ScopeId) -> LocalLookup {
         let (program, mut declared) = (self.program, LocalLookup::default());
         let is_enum =
-            matches!(program.nodes[program.scopes[scope].node].what, What::Enum(variants) if variants == scope);
+            matches!(program.nodes[program.scopes[scope].node].what, NodeKind::Enum(variants) if variants == scope);
         for &id in program.scopes[scope].names.get(self.name).into_iter().flatten() {
             if Some(id) == self.ignored {
                 continue;
             }
             let (node, itself) = (&program.nodes[id], [Target::Node(id)]);
             let targets: &[Target] = match &node.what {
-                What::Import(imported) => &imported.found[self.namespace].targets,
-                What::ExternCrate(target) if self.namespace == Namespace::Type => std::slice::from_ref(target),
+                NodeKind::Import(imported) => &imported.found[self.namespace].targets,
+                NodeKind::ExternCrate(target) if self.namespace == Namespace::Type => std::slice::from_ref(target),
                 _ if declares(node, self.namespace) || (is_enum && self.namespace != Namespace::Macro) => &itself,
                 _ => &[],
             };
@@ -109,7 +109,7 @@ impl NameSearch<'_> {
                     None => self.visit(scope, importer),
                 },
                 (Target::Node(_), None) => false,
-                (Target::Crate(krate), _) if self.program.graph.crates[krate].supply == Supply::Expanded => {
+                (Target::Crate(krate), _) if self.program.graph.crates[krate].supply == CrateSupply::Expanded => {
                     let found = self.program.in_unread_crate(krate, self.name, self.namespace);
                     self.found.absorb(&found);
                     !found.targets.is_empty()
@@ -135,10 +135,12 @@ impl NameSearch<'_> {
 
 fn declares(node: &Node, namespace: Namespace) -> bool {
     match node.what {
-        What::Module(_) | What::Enum(_) | What::Trait | What::Alias => namespace == Namespace::Type,
-        What::Struct => namespace == Namespace::Type || (namespace == Namespace::Value && node.item().body().is_none()),
-        What::Value | What::Call(_) => namespace == Namespace::Value,
-        What::Export(_) => namespace == Namespace::Macro,
+        NodeKind::Module(_) | NodeKind::Enum(_) | NodeKind::Trait | NodeKind::Alias => namespace == Namespace::Type,
+        NodeKind::Struct => {
+            namespace == Namespace::Type || (namespace == Namespace::Value && node.item().body().is_none())
+        }
+        NodeKind::Value | NodeKind::Call(_) => namespace == Namespace::Value,
+        NodeKind::Export(_) => namespace == Namespace::Macro,
         _ => false,
     }
 }

@@ -1,11 +1,11 @@
-use super::{Namespace, NodeId, Program, What};
+use super::{Namespace, NodeId, NodeKind, ResolvedProgram};
 use crate::rust::context::BINARY;
 use crate::rust::expand::repair::Repairs;
 use crate::rust::syntax::lex::code;
-use crate::rust::syntax::use_tree::Path;
+use crate::rust::syntax::use_tree::SimplePath;
 use crate::rust::testing::{with_expanded, with_expander};
 
-fn place_of(program: &Program<'_>, node: NodeId) -> String {
+fn place_of(program: &ResolvedProgram<'_>, node: NodeId) -> String {
     format!("{}:{}", program.graph.crates[node.krate].name, program.nodes[node].at().line)
 }
 
@@ -13,7 +13,7 @@ fn place_of(program: &Program<'_>, node: NodeId) -> String {
 fn meanings(crates: &[(&str, &str)], path: &str) -> Vec<String> {
     with_expanded(crates, |expanded| {
         let (program, root) = (expanded.program, expanded.program.crates[BINARY].root.unwrap());
-        let path = Path::of(&code(path, expanded.sources.get(BINARY).root.at));
+        let path = SimplePath::of(&code(path, expanded.sources.get(BINARY).root.at));
         program.resolve_path(root, &path, Namespace::Value).nodes().map(|node| place_of(program, node)).collect()
     })
 }
@@ -123,8 +123,8 @@ fn a_repair_resolves_again_only_its_crate_and_those_that_depend_on_it() {
     let crates = [("main", "use a::f;"), ("a", "pub use b::f;"), ("b", "pub fn f() {}\nmacro_rules! m { () => {} }")];
     with_expander(&crates, |expander| {
         // Resolving a crate again gives its root module new token ids, so an unchanged id shows that it was skipped.
-        let roots = |program: &Program<'_>| -> Vec<_> {
-            let roots = program.nodes.values().filter(|node| matches!(node.what, What::Module(_)));
+        let roots = |program: &ResolvedProgram<'_>| -> Vec<_> {
+            let roots = program.nodes.values().filter(|node| matches!(node.what, NodeKind::Module(_)));
             roots.map(|node| node.anchor().id).collect()
         };
         let (before, mut repairs) = (roots(expander.expanded().program), Repairs::default());

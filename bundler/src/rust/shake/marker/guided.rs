@@ -3,7 +3,7 @@
 
 use super::presumed::Presumed;
 use super::{Guide, Marker};
-use crate::rust::expand::resolve::{Node, NodeId, What};
+use crate::rust::expand::resolve::{Node, NodeId, NodeKind};
 use crate::rust::shake::headers::members_of;
 use crate::rust::shake::{Evidence, standard};
 use crate::rust::syntax::item::{FnHeader, split_typed};
@@ -49,15 +49,15 @@ impl<'a> Marker<'a> {
     fn may_stay_out(&self, guide: &Guide<'_>, id: NodeId) -> bool {
         let node = &self.program.nodes[id];
         let is_candidate = match node.what {
-            What::Impl => {
+            NodeKind::Impl => {
                 let header = &self.headers[id];
                 !header.is_inherent()
                     && !header.outside_trait.is_some_and(standard::acts_by_existing)
                     && !self.has_compiled_member(guide, id)
             }
-            What::Derive => !self.derive_has_other_uses(id),
+            NodeKind::Derive => !self.derive_has_other_uses(id),
             // A `const fn` is never withheld: it may run only at compile time, and so leave no compiled code.
-            What::Member if node.is_function() && !is_const(node) => {
+            NodeKind::Member if node.is_function() && !is_const(node) => {
                 !guide.declarations.contains(&id) && self.is_optional(id) && !self.is_presumed(guide, id)
             }
             _ => false,
@@ -70,7 +70,7 @@ impl<'a> Marker<'a> {
         match program.nodes[derive].name {
             "Clone" => ty.children.iter().any(|&sibling| program.nodes[sibling].name == "Copy"),
             // `derive(Default)` on an enum has to stay, because it defines the attribute `#[default]`.
-            "Default" => matches!(ty.what, What::Enum(_)),
+            "Default" => matches!(ty.what, NodeKind::Enum(_)),
             name => standard::acts_by_existing(name),
         }
     }
@@ -159,7 +159,7 @@ impl<'a> Marker<'a> {
     fn has_outside_effects(&self, id: NodeId) -> bool {
         self.program.nodes[id].children.iter().any(|&child| {
             let node = &self.program.nodes[child];
-            matches!(node.what, What::Impl | What::Export(_))
+            matches!(node.what, NodeKind::Impl | NodeKind::Export(_))
                 || node.item().has_macro_attribute()
                 || self.is_for_linker(child)
                 || self.has_outside_effects(child)

@@ -8,7 +8,7 @@ use crate::rust::expand::resolve::{Found, Namespace, NodeId, Target};
 use crate::rust::shake::headers::types_in;
 use crate::rust::shake::standard;
 use crate::rust::syntax::item::{ImplHeader, generic_names};
-use crate::rust::syntax::use_tree::Path;
+use crate::rust::syntax::use_tree::SimplePath;
 
 /// The impls of standard traits that stay dead until live code shows a sign of using the trait, as a call of `parse`
 /// does for `FromStr`.
@@ -36,7 +36,7 @@ impl Marker<'_> {
 
     fn is_for_wrapping(&self, id: NodeId) -> bool {
         let node = &self.program.nodes[id];
-        let path = Path::at_start_of(ImplHeader::parse(node.item().header()).self_type);
+        let path = SimplePath::at_start_of(ImplHeader::parse(node.item().header()).self_type);
         self.program.resolve_path(node.scope, &path, Namespace::Type).targets == [Target::Outside(None, "Wrapping")]
     }
 

@@ -6,10 +6,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Marker;
 use crate::rust::context::Name;
-use crate::rust::expand::resolve::{MethodCall, Namespace, NodeId, Program, ScopeId, What};
+use crate::rust::expand::resolve::{MethodCall, Namespace, NodeId, NodeKind, ResolvedProgram, ScopeId};
 use crate::rust::shake::headers::{Headers, field_type, members_of};
 use crate::rust::syntax::item::{FnHeader, ItemKind, split_typed};
-use crate::rust::syntax::use_tree::Path;
+use crate::rust::syntax::use_tree::SimplePath;
 
 #[derive(Default)]
 pub struct MemberIndex {
@@ -54,9 +54,9 @@ enum OwnerKind {
 }
 
 impl MemberIndex {
-    pub fn index(program: &Program<'_>, headers: &Headers) -> Self {
+    pub fn index(program: &ResolvedProgram<'_>, headers: &Headers) -> Self {
         let mut members = Self::default();
-        for (id, node) in program.nodes.iter().filter(|(_, node)| matches!(node.what, What::Member)) {
+        for (id, node) in program.nodes.iter().filter(|(_, node)| matches!(node.what, NodeKind::Member)) {
             let owner = program.owner(id);
             match headers.get(owner) {
                 None => {
@@ -84,12 +84,12 @@ impl MemberIndex {
         self.of_trait.get(&own).map_or(&[], Vec::as_slice)
     }
 
-    fn declared_in(&self, program: &Program<'_>, own: NodeId, name: Name) -> Vec<NodeId> {
+    fn declared_in(&self, program: &ResolvedProgram<'_>, own: NodeId, name: Name) -> Vec<NodeId> {
         self.of_trait(own).iter().copied().filter(|&member| program.nodes[member].name == name).collect()
     }
 }
 
-fn fits(program: &Program<'_>, member: NodeId, syntax: MemberSyntax) -> bool {
+fn fits(program: &ResolvedProgram<'_>, member: NodeId, syntax: MemberSyntax) -> bool {
     let (item, MemberSyntax::Method(arguments)) = (program.nodes[member].item(), syntax) else { return true };
     if item.kind != ItemKind::Fn {
         return false;
@@ -101,7 +101,7 @@ fn fits(program: &Program<'_>, member: NodeId, syntax: MemberSyntax) -> bool {
         && arguments.filter(|_| is_fixed).is_none_or(|count| count + 1 == split_typed(parameters).count())
 }
 
-fn receiver_of(program: &Program<'_>, method: NodeId) -> Vec<Name> {
+fn receiver_of(program: &ResolvedProgram<'_>, method: NodeId) -> Vec<Name> {
     let parameters =
         FnHeader::parse(program.nodes[method].item().header()).map_or(&[][..], |header| header.parameters.inner());
     let first = split_typed(parameters).next().unwrap_or_default().iter().map(|token| token.text);
@@ -127,11 +127,11 @@ impl Marker<'_> {
 
     /// Keeps every vtable method of a trait that is used as `dyn Trait`, and of its supertraits. Removing one would
     /// move the others' slots in the vtable.
-    pub fn follow_object(&mut self, scope: ScopeId, path: &Path) {
+    pub fn follow_object(&mut self, scope: ScopeId, path: &SimplePath) {
         let program = self.program;
         for own in program.resolve_path(scope, path, Namespace::Type).nodes() {
             let node = &program.nodes[own];
-            if !matches!(node.what, What::Trait) || !self.members.objects.insert(own) {
+            if !matches!(node.what, NodeKind::Trait) || !self.members.objects.insert(own) {
                 continue;
             }
             let is_in_table = |&member: &NodeId| {
@@ -143,7 +143,7 @@ impl Marker<'_> {
                 item.kind == ItemKind::Fn && !needs_size
             };
             self.keep_all(self.members.of_trait(own).iter().copied().filter(is_in_table).collect::<Vec<_>>());
-            for bound in Path::all_in(node.item().header()) {
+            for bound in SimplePath::all_in(node.item().header()) {
                 self.follow_object(node.scope, &bound);
             }
         }
@@ -178,7 +178,7 @@ impl Marker<'_> {
         if call.own_fields.as_deref() != Some(&[]) {
             return None;
         }
-        let caller = program.ancestry(id).find(|&node| matches!(program.nodes[node].what, What::Member))?;
+        let caller = program.ancestry(id).find(|&node| matches!(program.nodes[node].what, NodeKind::Member))?;
         let [only] = self.members.declared_in(program, program.owner(caller), call.name)[..] else { return None };
         let is_exact =
             !program.nodes[only].is_conditional && receiver_of(program, only) == receiver_of(program, caller);
@@ -221,7 +221,9 @@ impl Marker<'_> {
         self.ask_named_owners(id, query, types.unwrap_or_default());
         let owner = match types {
             None => OwnerKind::Unknown,
-            Some(types) if types.iter().any(|&ty| matches!(program.nodes[ty].what, What::Trait)) => OwnerKind::Trait,
+            Some(types) if types.iter().any(|&ty| matches!(program.nodes[ty].what, NodeKind::Trait)) => {
+                OwnerKind::Trait
+            }
             Some(_) => OwnerKind::Concrete,
         };
         if !self.members.asked.insert((query, owner)) {

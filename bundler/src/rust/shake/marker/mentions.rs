@@ -7,7 +7,7 @@ use crate::rust::shake::headers::{is_generic_parameter, nominal_types};
 use crate::rust::shake::standard;
 use crate::rust::syntax::standard_macros;
 use crate::rust::syntax::token::{Token, TokenSlice};
-use crate::rust::syntax::use_tree::Path;
+use crate::rust::syntax::use_tree::SimplePath;
 
 impl Marker<'_> {
     pub fn follow_mention(&mut self, id: NodeId, mention: &Mention) {
@@ -52,7 +52,7 @@ impl Marker<'_> {
         self.note_outside(id, &found, name);
     }
 
-    pub fn follow_path(&mut self, id: NodeId, scope: ScopeId, path: &Path) {
+    pub fn follow_path(&mut self, id: NodeId, scope: ScopeId, path: &SimplePath) {
         let as_type = self.program.resolve_path(scope, path, Namespace::Type);
         let as_value = self.program.resolve_path(scope, path, Namespace::Value);
         self.mark_found(&as_type);
@@ -75,7 +75,7 @@ impl Marker<'_> {
 
     /// Returns the bundle's types that the part of `path` before segment `first` may mean. The list is empty for a
     /// standard type, and `None` means that the type is unknown.
-    fn owner_in(&self, id: NodeId, path: &Path, first: usize, found: &Found) -> Option<Vec<NodeId>> {
+    fn owner_in(&self, id: NodeId, path: &SimplePath, first: usize, found: &Found) -> Option<Vec<NodeId>> {
         let head = path.segments[0].text;
         if head == "Self" {
             let header = self.headers.around(self.program, id)?;

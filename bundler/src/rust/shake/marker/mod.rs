@@ -14,13 +14,15 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::headers::Headers;
 use super::traits::TraitsInScope;
 use super::{Evidence, Liveness, Retention};
-use crate::rust::compiler::graph::Supply;
+use crate::rust::compiler::graph::CrateSupply;
 use crate::rust::context::{BINARY, TokenId};
-use crate::rust::expand::resolve::{CallPosition, Found, Namespace, NodeId, Program, ScopeId, Target, What};
+use crate::rust::expand::resolve::{
+    CallPosition, Found, Namespace, NodeId, NodeKind, ResolvedProgram, ScopeId, Target,
+};
 use crate::rust::syntax::attribute::Attribute;
 use crate::rust::syntax::item::ItemKind;
 use crate::rust::syntax::token::TokenSlice;
-use crate::rust::syntax::use_tree::Path;
+use crate::rust::syntax::use_tree::SimplePath;
 use impls::DormantImpls;
 use members::MemberIndex;
 use presumed::Presumed;
@@ -43,7 +45,7 @@ struct Guide<'a> {
 }
 
 pub struct Marker<'a> {
-    program: &'a Program<'a>,
+    program: &'a ResolvedProgram<'a>,
     headers: Headers,
     dormant: DormantImpls,
     members: MemberIndex,
@@ -66,7 +68,7 @@ pub struct Marker<'a> {
 }
 
 impl<'a> Marker<'a> {
-    pub fn new(program: &'a Program<'a>, live: Liveness, evidence: Option<&'a Evidence>) -> Self {
+    pub fn new(program: &'a ResolvedProgram<'a>, live: Liveness, evidence: Option<&'a Evidence>) -> Self {
         let headers = Headers::index(program);
         Self {
             program,
@@ -89,7 +91,7 @@ impl<'a> Marker<'a> {
         }
     }
 
-    pub fn run(mut self, extra: &[Path]) -> Liveness {
+    pub fn run(mut self, extra: &[SimplePath]) -> Liveness {
         self.study_evidence();
         self.mark_roots(extra);
         self.follow_pending();
@@ -175,7 +177,7 @@ impl<'a> Marker<'a> {
         self.following = following;
     }
 
-    fn mark_roots(&mut self, extra: &[Path]) {
+    fn mark_roots(&mut self, extra: &[SimplePath]) {
         let program = self.program;
         if let Some(root) = program.crates[BINARY].root {
             self.mark(program.scopes[root].node);
@@ -189,7 +191,7 @@ impl<'a> Marker<'a> {
                 self.keep(id);
             } else if self.has_unknown_effects(id) {
                 self.mark_when(vec![Vec::from_iter(program.root_of(id.krate))], id);
-            } else if matches!(node.what, What::Impl) {
+            } else if matches!(node.what, NodeKind::Impl) {
                 self.watch_impl(id);
             }
         }
@@ -197,7 +199,7 @@ impl<'a> Marker<'a> {
 
     fn is_for_linker(&self, id: NodeId) -> bool {
         let node = &self.program.nodes[id];
-        !matches!(node.what, What::Import(_) | What::Export(_) | What::Call(_))
+        !matches!(node.what, NodeKind::Import(_) | NodeKind::Export(_) | NodeKind::Call(_))
             && node.item().attributes().any(is_for_linker)
     }
 
@@ -205,13 +207,13 @@ impl<'a> Marker<'a> {
     fn has_unknown_effects(&self, id: NodeId) -> bool {
         let node = &self.program.nodes[id];
         match &node.what {
-            What::Import(_) | What::Export(_) | What::Struct | What::Enum(_) => false,
-            What::ExternCrate(Target::Crate(krate)) => {
-                self.program.graph.crates[*krate].supply == Supply::Provided
+            NodeKind::Import(_) | NodeKind::Export(_) | NodeKind::Struct | NodeKind::Enum(_) => false,
+            NodeKind::ExternCrate(Target::Crate(krate)) => {
+                self.program.graph.crates[*krate].supply == CrateSupply::Provided
                     && node.item().attribute("macro_use").is_some()
             }
             // A macro call in item position that was not expanded may define anything, including impls.
-            What::Call(call) => {
+            NodeKind::Call(call) => {
                 let is_understood = call.is_followed
                     || matches!(self.program.standard_macro(id), Some("thread_local" | "compile_error"));
                 call.position == CallPosition::Item && !is_understood
@@ -225,21 +227,23 @@ impl<'a> Marker<'a> {
         let node = &self.program.nodes[id];
         let cannot_be_cut = || self.shares_text(id) && self.live.templates.extent(node.item()).is_none();
         match &node.what {
-            What::Export(_) => false,
-            What::Import(_) | What::Derive => node.expansion.is_some(),
-            What::Call(_) if !node.makes_items() => true,
-            What::Call(call) if !call.is_followed && self.program.standard_macro(id) != Some("thread_local") => true,
+            NodeKind::Export(_) => false,
+            NodeKind::Import(_) | NodeKind::Derive => node.expansion.is_some(),
+            NodeKind::Call(_) if !node.makes_items() => true,
+            NodeKind::Call(call) if !call.is_followed && self.program.standard_macro(id) != Some("thread_local") => {
+                true
+            }
             _ if cannot_be_cut() => true,
             // An unnamed constant such as `const _: () = assert!(..)` stays with its parent. One that contains impls
             // stays only if they do.
-            What::Value => node.name == "_" && node.item().kind == ItemKind::Const && !self.contains_impl(id),
+            NodeKind::Value => node.name == "_" && node.item().kind == ItemKind::Const && !self.contains_impl(id),
             _ => false,
         }
     }
 
     fn contains_impl(&self, id: NodeId) -> bool {
         let mut children = self.program.nodes[id].children.iter();
-        children.any(|&child| matches!(self.program.nodes[child].what, What::Impl) || self.contains_impl(child))
+        children.any(|&child| matches!(self.program.nodes[child].what, NodeKind::Impl) || self.contains_impl(child))
     }
 
     /// Whether the node came from a macro expansion, so that other expansions may share its source text.
@@ -247,7 +251,7 @@ impl<'a> Marker<'a> {
         let node = &self.program.nodes[id];
         self.live.retention.shares_text()
             && node.expansion.is_some()
-            && !matches!(node.what, What::Import(_) | What::Export(_) | What::Derive)
+            && !matches!(node.what, NodeKind::Import(_) | NodeKind::Export(_) | NodeKind::Derive)
     }
 
     /// Marks everything that a newly marked node depends on.
@@ -265,7 +269,7 @@ impl<'a> Marker<'a> {
             if self.hollow_out(id) { node.signature() } else { (&node.mentions[..], &node.children[..]) };
         self.follow_children(id, children);
         match &node.what {
-            What::Import(imported) => {
+            NodeKind::Import(imported) => {
                 for found in imported.found.iter() {
                     self.mark_found(found);
                 }
@@ -274,12 +278,12 @@ impl<'a> Marker<'a> {
                     self.mark_all(program.nodes[definition].children.iter().copied());
                 }
             }
-            What::ExternCrate(Target::Node(root)) => self.mark(*root),
-            What::Call(call) => self.follow_call(id, call),
-            What::Impl => self.follow_impl(id),
-            What::Trait if self.is_cautious() => self.mark_all(self.members.of_trait(id).to_vec()),
+            NodeKind::ExternCrate(Target::Node(root)) => self.mark(*root),
+            NodeKind::Call(call) => self.follow_call(id, call),
+            NodeKind::Impl => self.follow_impl(id),
+            NodeKind::Trait if self.is_cautious() => self.mark_all(self.members.of_trait(id).to_vec()),
             // An impl cannot have a member that its trait lacks, so the trait's declaration stays too.
-            What::Member => self.keep_all(self.declarations(id)),
+            NodeKind::Member => self.keep_all(self.declarations(id)),
             _ => {}
         }
         for mention in mentions {
@@ -290,13 +294,14 @@ impl<'a> Marker<'a> {
     fn follow_children(&mut self, id: NodeId, children: &[NodeId]) {
         let node = &self.program.nodes[id];
         // An attribute macro that the judge's compiler expands may use any part of its item, so every child stays.
-        let is_sealed = !matches!(node.what, What::Export(_) | What::Macro(_)) && node.item().has_macro_attribute();
+        let is_sealed =
+            !matches!(node.what, NodeKind::Export(_) | NodeKind::Macro(_)) && node.item().has_macro_attribute();
         for &child in children {
             let anchor = self.program.nodes[child].anchor().id;
             let has_live_twin = self.shares_text(child) && self.live.needed_anchors.contains(&anchor);
             if is_sealed || has_live_twin || self.is_attached(child) {
                 self.keep(child);
-            } else if matches!(self.program.nodes[child].what, What::Derive) {
+            } else if matches!(self.program.nodes[child].what, NodeKind::Derive) {
                 self.mark(child);
             } else if self.shares_text(child) {
                 self.twins.entry(anchor).or_default().push(child);

@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Guide, Marker};
 use crate::rust::context::Name;
-use crate::rust::expand::resolve::{NodeId, What};
+use crate::rust::expand::resolve::{NodeId, NodeKind};
 use crate::rust::shake::operators;
 use crate::rust::syntax::token::{Token, TokenSlice};
 
@@ -30,7 +30,8 @@ impl Presumed {
         let types_if = |id: NodeId, is_wanted: fn(Name) -> bool| {
             marker.standard_impl(id).filter(|(name, _)| is_wanted(name)).map(|(_, types)| types).unwrap_or_default()
         };
-        let impls = marker.program.nodes.iter().filter(|(_, node)| matches!(node.what, What::Impl | What::Derive));
+        let impls =
+            marker.program.nodes.iter().filter(|(_, node)| matches!(node.what, NodeKind::Impl | NodeKind::Derive));
         Self {
             compared: compiled.flat_map(|id| types_if(id, is_comparison)).collect(),
             copied: impls.flat_map(|(id, _)| types_if(id, |name| name == "Copy")).collect(),
@@ -48,7 +49,7 @@ impl Marker<'_> {
     /// the bundle, or a member of such an impl.
     fn standard_impl(&self, id: NodeId) -> Option<(Name, Vec<NodeId>)> {
         let (node, owner) = (&self.program.nodes[id], self.program.owner(id));
-        if let What::Derive = node.what {
+        if let NodeKind::Derive = node.what {
             return Some((node.name, vec![owner]));
         }
         let header = self.headers.get(id).or(self.headers.get(owner))?;

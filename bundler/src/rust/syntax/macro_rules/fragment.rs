@@ -3,7 +3,7 @@
 use crate::host::toolchain::Edition;
 use crate::rust::syntax::grammar;
 use crate::rust::syntax::item::Item;
-use crate::rust::syntax::token::{Fragment, Kind, Token, TokenSlice};
+use crate::rust::syntax::token::{Fragment, Token, TokenKind, TokenSlice};
 
 pub(super) fn named(name: &str) -> Option<Fragment> {
     Some(match name {
@@ -40,7 +40,7 @@ pub(super) fn length(fragment: Fragment, input: &[Token]) -> Option<usize> {
     let first = input.first().filter(|first| may_begin(fragment, first))?;
     let item = || Item::parse(input).map(|item| item.tokens.len());
     match fragment {
-        Fragment::Meta | Fragment::Stmt if first.kind == Kind::Opaque(fragment) => Some(1),
+        Fragment::Meta | Fragment::Stmt if first.kind == TokenKind::Opaque(fragment) => Some(1),
         Fragment::Tt | Fragment::Ident | Fragment::Lifetime | Fragment::Block => Some(1),
         Fragment::Vis => Some(grammar::visibility(input)),
         Fragment::Literal if first.text == "-" => length(fragment, input.get(1..2)?).map(|length| length + 1),
@@ -53,16 +53,16 @@ pub(super) fn length(fragment: Fragment, input: &[Token]) -> Option<usize> {
         Fragment::Item => {
             let start = grammar::attributes(input);
             match &input[start..] {
-                [forwarded, ..] if forwarded.kind == Kind::Opaque(Fragment::Item) => Some(start + 1),
+                [forwarded, ..] if forwarded.kind == TokenKind::Opaque(Fragment::Item) => Some(start + 1),
                 // `const { .. }` is unstable as an item, yet rustc lets `$i:item` match it.
                 [keyword, block, ..] if keyword.text == "const" && block.text == "{" => Some(start + 2),
                 _ => item(),
             }
         }
-        Fragment::Stmt if first.kind == Kind::Opaque(Fragment::Item) || first.text == ";" => Some(1),
+        Fragment::Stmt if first.kind == TokenKind::Opaque(Fragment::Item) || first.text == ";" => Some(1),
         Fragment::Stmt => grammar::statement(input).or_else(item),
         Fragment::Meta => {
-            let is_whole_path = first.text == "unsafe" || first.kind == Kind::Opaque(Fragment::Ty);
+            let is_whole_path = first.text == "unsafe" || first.kind == TokenKind::Opaque(Fragment::Ty);
             let path = if is_whole_path { 1 } else { grammar::simple_path(input)? };
             match input.text(path) {
                 "(" | "[" | "{" => Some(path + 1),
@@ -76,17 +76,17 @@ pub(super) fn length(fragment: Fragment, input: &[Token]) -> Option<usize> {
 /// Whether a fragment can start with the token `first`. rustc decides by this token alone whether to skip a rule. Once
 /// the token fits, the rest of the fragment must parse.
 fn may_begin(fragment: Fragment, first: &Token) -> bool {
-    if let Kind::Opaque(forwarded) = first.kind {
+    if let TokenKind::Opaque(forwarded) = first.kind {
         return takes_forwarded(fragment, forwarded, first.inner());
     }
-    let is_word = matches!(first.kind, Kind::Ident | Kind::CrateRoot(_));
+    let is_word = matches!(first.kind, TokenKind::Ident | TokenKind::CrateRoot(_));
     let starts_path = (first.is_segment() && !is_reserved(first.text)) || matches!(first.text, "::" | "<" | "<<");
     match fragment {
         Fragment::Tt | Fragment::Item | Fragment::Stmt => true,
         Fragment::Ident => is_word && first.text != "_",
-        Fragment::Lifetime => first.kind == Kind::Lifetime,
+        Fragment::Lifetime => first.kind == TokenKind::Lifetime,
         Fragment::Block => first.text == "{",
-        Fragment::Literal => first.kind == Kind::Literal || matches!(first.text, "-" | "true" | "false"),
+        Fragment::Literal => first.kind == TokenKind::Literal || matches!(first.text, "-" | "true" | "false"),
         Fragment::Path | Fragment::Meta => is_word || first.text == "::",
         Fragment::Vis => is_word || first.text == "," || may_begin(Fragment::Ty, first),
         Fragment::Expr2021 => !matches!(first.text, "_" | "const") && may_begin(Fragment::Expr, first),
@@ -98,13 +98,13 @@ fn may_begin(fragment: Fragment, first: &Token) -> bool {
                 first.text,
                 "(" | "[" | "!" | "*" | "&" | "&&" | "?" | "_" | "for" | "impl" | "fn" | "unsafe" | "extern" | "dyn"
             );
-            starts_type || starts_path || first.kind == Kind::Lifetime
+            starts_type || starts_path || first.kind == TokenKind::Lifetime
         }
         Fragment::Pat => first.text == "|" || may_begin(Fragment::PatParam, first),
         Fragment::PatParam => {
             is_word
                 || starts_path
-                || first.kind == Kind::Literal
+                || first.kind == TokenKind::Literal
                 || matches!(first.text, "(" | "[" | "&" | "&&" | "-" | ".." | "...")
         }
     }

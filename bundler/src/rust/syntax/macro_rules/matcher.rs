@@ -3,7 +3,7 @@
 use super::{MacroCapture, MacroCaptures, RulePiece, fragment};
 use crate::host::toolchain::Edition;
 use crate::rust::syntax::grammar;
-use crate::rust::syntax::token::{Fragment, Gap, Kind, Token, TokenSlice};
+use crate::rust::syntax::token::{Fragment, Gap, Token, TokenKind, TokenSlice};
 
 /// Whether a match has to consume the whole input, or only a prefix of it.
 #[derive(Clone, Copy, PartialEq)]
@@ -127,10 +127,10 @@ pub(super) fn split_closing_angles(tokens: &[Token]) -> Vec<Token> {
     let (mut split, mut depth) = (Vec::with_capacity(tokens.len()), 0);
     for token in tokens {
         match token.kind {
-            Kind::Punct if token.text == ">>" && depth >= 2 => {
-                split.extend([">", ">"].map(|half| Token::new(Kind::Punct, half, token.at).with_gap(Gap::None)))
+            TokenKind::Punct if token.text == ">>" && depth >= 2 => {
+                split.extend([">", ">"].map(|half| Token::new(TokenKind::Punct, half, token.at).with_gap(Gap::None)))
             }
-            Kind::Group => split.push(token.with_inner(split_closing_angles(token.inner()))),
+            TokenKind::Group => split.push(token.with_inner(split_closing_angles(token.inner()))),
             _ => split.push(token.clone()),
         }
         depth = if token.text == ";" { 0 } else { (depth + grammar::angle_step(token)).max(0) };

@@ -11,9 +11,9 @@ pub use transcriber::{dissolve, needs_parentheses};
 
 use std::borrow::Cow;
 
-use super::token::{Fragment, Kind, Token, TokenSlice};
+use super::token::{Fragment, Token, TokenKind, TokenSlice};
 use crate::host::toolchain::Edition;
-use crate::rust::context::{Name, Origin, TokenId};
+use crate::rust::context::{Name, TokenId, TokenOrigin};
 use matcher::{Matcher, ends_type_at_angle, split_closing_angles};
 use transcriber::Transcriber;
 
@@ -121,7 +121,7 @@ impl Rules {
 
     /// Expands a call by the first rule that matches. Returns `None` if no rule matches, or if this expander cannot
     /// handle the call. `call_site` is the source position of the outermost call.
-    pub fn expand(&self, input: &[Token], call_site: Origin) -> Option<MacroExpansion> {
+    pub fn expand(&self, input: &[Token], call_site: TokenOrigin) -> Option<MacroExpansion> {
         let input = self.prepared(input);
         let (rule, captures) = self.matching(&input, Matcher { newest: Edition::E2024 })?;
         let captures: Vec<_> = captures.iter().map(|(name, capture)| (*name, capture)).collect();
@@ -185,7 +185,7 @@ fn pieces(mut tokens: &[Token], side: RuleSide) -> Vec<RulePiece> {
             tokens[1].inner().walk_lists(&mut |list| {
                 variables.extend(
                     list.windows(2)
-                        .filter(|pair| pair[0].text == "$" && pair[1].kind == Kind::Ident)
+                        .filter(|pair| pair[0].text == "$" && pair[1].kind == TokenKind::Ident)
                         .map(|pair| pair[1].name()),
                 );
             });
@@ -198,12 +198,12 @@ fn pieces(mut tokens: &[Token], side: RuleSide) -> Vec<RulePiece> {
                 operator: tokens.text(whole - 1),
                 variables,
             }
-        } else if first.text == "$" && tokens.get(1).is_some_and(|name| name.kind == Kind::Ident) {
+        } else if first.text == "$" && tokens.get(1).is_some_and(|name| name.kind == TokenKind::Ident) {
             let fragment =
                 fragment::named(tokens.text(3)).filter(|_| side == RuleSide::Matcher && tokens.text(2) == ":");
             length = if fragment.is_some() { 4 } else { 2 };
             RulePiece::Variable { dollar: first.clone(), name: tokens[1].clone(), fragment }
-        } else if first.kind == Kind::Group {
+        } else if first.kind == TokenKind::Group {
             RulePiece::Group(first.clone(), pieces(first.inner(), side))
         } else {
             RulePiece::Token(first.clone())

@@ -1,13 +1,13 @@
 //! Builds a macro's expansion, by substituting what the matcher captured into the rule's right-hand side.
 
 use super::{MAX_EXPANSION_TOKENS, MacroCapture, RulePiece};
-use crate::rust::context::{Name, Origin};
+use crate::rust::context::{Name, TokenOrigin};
 use crate::rust::syntax::grammar;
 use crate::rust::syntax::lex::template as filled;
-use crate::rust::syntax::token::{Fragment, Kind, Token, TokenSlice};
+use crate::rust::syntax::token::{Fragment, Token, TokenKind, TokenSlice};
 
 pub(super) struct Transcriber {
-    pub call_site: Origin,
+    pub call_site: TokenOrigin,
     pub tokens_created: usize,
 }
 
@@ -71,7 +71,7 @@ fn substitute(tokens: &[Token], fragment: Fragment, dollar: &Token) -> Token {
     let fragment = if fragment == Fragment::Expr2021 { Fragment::Expr } else { fragment };
     let mut token = match (tokens, fragment) {
         ([only], Fragment::Ident | Fragment::Tt | Fragment::Lifetime) => only.clone(),
-        ([only], _) if only.kind == Kind::Opaque(fragment) => only.clone(),
+        ([only], _) if only.kind == TokenKind::Opaque(fragment) => only.clone(),
         _ => Token::opaque(fragment, tokens.to_vec(), dollar.at),
     };
     token.picked = true;
@@ -86,13 +86,13 @@ pub fn dissolve(tokens: &[Token]) -> Vec<Token> {
         match token.kind {
             _ if !tokens.contains_code(index) => flat.push(token.clone()),
             // A generic type before `::` needs angle brackets, since `Vec<u8>::new()` would not parse.
-            Kind::Opaque(Fragment::Ty)
+            TokenKind::Opaque(Fragment::Ty)
                 if tokens.text(index + 1) == "::"
                     && grammar::simple_path(token.inner()) != Some(token.inner().len()) =>
             {
                 flat.extend(filled("<@>", &[&dissolve(token.inner())], token.at));
             }
-            Kind::Opaque(fragment) if fragment != Fragment::Expr => {
+            TokenKind::Opaque(fragment) if fragment != Fragment::Expr => {
                 let inner = dissolve(token.inner());
                 if needs_parentheses(fragment, &inner, tokens, index) {
                     flat.push(Token::group("(", inner, token.at).with_gap(token.gap));
@@ -111,7 +111,7 @@ pub fn dissolve(tokens: &[Token]) -> Vec<Token> {
 pub fn needs_parentheses(fragment: Fragment, inner: &[Token], around: &[Token], index: usize) -> bool {
     let (before, after) = (around.before(index), around.text(index + 1));
     let has = |text: &str| inner.iter().any(|token| token.text == text);
-    let is_negative_number = matches!(inner, [minus, number] if minus.text == "-" && number.kind == Kind::Literal);
+    let is_negative_number = matches!(inner, [minus, number] if minus.text == "-" && number.kind == TokenKind::Literal);
     match fragment {
         // A negative number needs parentheses in `(-1).abs()`, and cannot have them in the pattern `-1..=1`.
         Fragment::Literal | Fragment::Expr if is_negative_number => matches!(after, "." | "?" | "(" | "["),

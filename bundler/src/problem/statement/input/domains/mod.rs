@@ -11,7 +11,7 @@ use super::meaning::InputFact;
 use super::observed::SampleValues;
 use super::outline::{InputOutline, VariableKind};
 use super::terms::{as_element, elements, index_at};
-use crate::problem::constraints::{Ceiling, Constraints, Direction, Domain, Leaf, Level, MAX_LENGTH, Role};
+use crate::problem::constraints::{Ceiling, Constraints, Domain, Leaf, Level, MAX_LENGTH, SortOrder, VariableRole};
 use crate::problem::formula::Formula;
 use crate::problem::formula::term::{Relation, Term, TermHead};
 use aligned::Aligner;
@@ -20,7 +20,7 @@ use strings::Strings;
 
 #[derive(Clone, Copy, Default)]
 struct ListOrder {
-    sorted: Option<Direction>,
+    sorted: Option<SortOrder>,
     distinct: bool,
 }
 
@@ -37,7 +37,9 @@ pub fn constraints(
     // Generate sizes first, and shallower variables before deeper ones. A bound can refer only to a variable that is
     // generated earlier and is nested no deeper.
     let mut order: Vec<usize> = (0..outline.variables.len()).collect();
-    order.sort_by_key(|&variable| (roles[variable] == Role::Value, outline.variables[variable].axes.len(), variable));
+    order.sort_by_key(|&variable| {
+        (roles[variable] == VariableRole::Value, outline.variables[variable].axes.len(), variable)
+    });
     let aligner = Aligner { outline: &outline, order: &order };
     let mut orders = vec![ListOrder::default(); order.len()];
     facts.retain(|fact| absorb_order(fact, &aligner, &mut orders).is_none());
@@ -121,8 +123,8 @@ fn absorb_order(fact: &InputFact, aligner: &Aligner<'_>, orders: &mut [ListOrder
         _ => return None,
     };
     let direction = match relation {
-        Relation::Less | Relation::AtMost => Direction::Rising,
-        Relation::Greater | Relation::AtLeast => Direction::Falling,
+        Relation::Less | Relation::AtMost => SortOrder::Rising,
+        Relation::Greater | Relation::AtLeast => SortOrder::Falling,
         Relation::Equal | Relation::Unequal => return None,
     };
     let order = Some(&mut orders[variable]).filter(|order| order.sorted.is_none_or(|known| known == direction))?;

@@ -10,7 +10,7 @@ fn first_number_at_the_limit(format: &str) -> (i64, bool) {
     let constraints = read(format, "format.txt".as_ref(), &[]).unwrap().unwrap().constraints;
     let mut cases = LimitCases::new(&constraints, 1);
     let input = cases.next().unwrap().unwrap();
-    (constraints.variables(&input).unwrap()[0].as_int().unwrap(), !cases.held_down().is_empty())
+    (constraints.variables(&input).unwrap()[0].as_int().unwrap(), !cases.capped_sizes().is_empty())
 }
 
 const TWO_LISTS: &str = "N\nA_1 ... A_N\nB_1 ... B_N\n\n1 <= N <= 20000\n1 <= A_i, B_i <= 3N\n";

@@ -7,7 +7,7 @@ mod limits;
 mod notation;
 
 use super::{InputFormat, read};
-use crate::diagnostic::{Place, Result};
+use crate::diagnostic::{Result, SourceLocation};
 use crate::diff::legal_share_of_draws;
 use crate::problem::cases::Case;
 use crate::problem::value::Value;
@@ -17,7 +17,12 @@ fn input(text: &str) -> Vec<Value> {
 }
 
 pub fn with_sample(format: &str, sample: &str) -> Result<Option<InputFormat>> {
-    let case = Case { args: input(sample), expected: None, place: Place::line("1.in".as_ref(), 1), answer_place: None };
+    let case = Case {
+        args: input(sample),
+        expected: None,
+        place: SourceLocation::line("1.in".as_ref(), 1),
+        answer_place: None,
+    };
     read(format, "format.txt".as_ref(), &[case])
 }
 
