@@ -35,16 +35,16 @@ impl Intrinsic {
         Self { name, template, purity: Purity::Arguments, is_by_reference, returns_referent: false, types }
     }
 
-    /// Returns how many times the C++ template mentions the argument with this index.
-    pub fn uses(&self, index: usize) -> usize {
-        let holes = ['$', '~', '#'].iter().map(|sigil| self.template.matches(&format!("{sigil}{index}")).count()).sum();
-        // `copy_of(x)` may be emitted as `T(x.begin(), x.end())`, which mentions its argument twice. A slice that is
-        // looked up as a key is emitted in the same way, which this count does not include.
-        if self.template.contains("copy_of") { 2 } else { holes }
+    /// Returns how many times the emitted C++ mentions the argument with this index, whose type is `ty`.
+    fn uses(&self, index: usize, ty: &Ty) -> usize {
+        let holes = |sigil: char| self.template.matches(&format!("{sigil}{index}")).count();
+        // `copy_of(x)`, and a slice that is looked up as a key, may be emitted as `T(x.begin(), x.end())`.
+        let is_slice_key = holes('#') > 0 && matches!(ty.peeled(), Ty::Slice(_));
+        if is_slice_key || self.template.contains("copy_of") { 2 } else { holes('$') + holes('~') + holes('#') }
     }
 
-    /// Returns whether the C++ template evaluates the argument with this index exactly once.
-    pub fn evaluates_once(&self, index: usize) -> bool {
-        self.uses(index) == 1 && !["?", " && ", " || "].iter().any(|mark| self.template.contains(mark))
+    /// Returns whether the emitted C++ evaluates the argument with this index, whose type is `ty`, exactly once.
+    pub fn evaluates_once(&self, index: usize, ty: &Ty) -> bool {
+        self.uses(index, ty) == 1 && !["?", " && ", " || "].iter().any(|mark| self.template.contains(mark))
     }
 }

@@ -256,7 +256,8 @@ impl Scan<'_> {
             // Library templates and `<<` chains take operands by reference, and may start to act before all operands
             // are evaluated.
             Op::Intrinsic(_) | Op::Print(_) => {
-                let once = |index| !matches!(&expr.op, Op::Intrinsic(it) if !it.evaluates_once(index));
+                let once =
+                    |index: usize| !matches!(&expr.op, Op::Intrinsic(it) if !it.evaluates_once(index, &args[index].ty));
                 let is_computed = matches!(expr.op, Op::Intrinsic(_))
                     && self.value.read_place().is_none()
                     && self.value.op != Op::Conditional;

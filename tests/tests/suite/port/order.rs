@@ -245,3 +245,18 @@ fn a_reference_to_a_closure_is_read_before_its_arguments() {
         ",
     );
 }
+
+#[test]
+fn a_slice_that_is_looked_up_as_a_key_is_evaluated_once() {
+    check(
+        "
+        fn next<'a>(list: &'a [i32], calls: &mut usize) -> &'a [i32] { *calls += 1; &list[*calls - 1..*calls] }
+        let (list, mut calls) = (vec![1, 2, 3, 4, 5, 6, 7, 8], 0);
+        let (mut set, map) = (BTreeSet::from([vec![1], vec![2]]), HashMap::from([(vec![3], 9)]));
+        let found = set.contains(next(&list, &mut calls));
+        let removed = set.remove(next(&list, &mut calls));
+        let value = map[next(&list, &mut calls)];
+        show!(found, removed, value, calls);
+        ",
+    );
+}
