@@ -104,3 +104,14 @@ fn a_node_may_be_marked_as_pinned() {
         ",
     );
 }
+
+#[test]
+fn a_pointer_stays_valid_within_a_capacity_that_was_reserved_exactly() {
+    check(
+        "
+        let mut list = vec![7]; list.reserve_exact(50); let first = list.as_ptr();
+        for item in 0..50 { list.push(item) }
+        show!(*first);
+        ",
+    );
+}

@@ -9,6 +9,7 @@ impl Vec<T> {
         items
     }
     fn reserve(&mut self, more: usize) where Self: RawBuffers { self.reserve_growing(self.len() + more) }
+    fn reserve_exact(&mut self, more: usize) where Self: RawBuffers { self.reserve_room(self.len() + more) }
 }
 
 impl Collection<T> {
