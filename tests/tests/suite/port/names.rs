@@ -444,3 +444,18 @@ fn a_recursive_macro_makes_a_new_parameter_at_each_level() {
         ",
     );
 }
+
+#[test]
+fn a_renamed_variable_is_renamed_in_the_message_of_an_assertion() {
+    check(
+        r#"
+        fn f() -> u8 { 1 }
+        macro_rules! call { () => { f() } }
+        let f = 2;
+        assert!(call!() < f, "{f}");
+        assert_eq!(format!("{{{}}}", 'f'), "{f}", "{f}");
+        if f == 0 { unreachable!("{f}") }
+        show!(f);
+        "#,
+    );
+}

@@ -7,15 +7,24 @@ use crate::rust::context::Name;
 use crate::rust::syntax::token::{Token, TokenKind, TokenSlice};
 use crate::rust::syntax::{format_string, grammar};
 
-/// The macros whose first string literal is a format string.
-const FORMATTERS: [&str; 8] = ["print", "println", "eprint", "eprintln", "format", "write", "writeln", "panic"];
+/// Returns how many arguments come before the format string of a standard macro, or `None` if it takes none.
+fn arguments_before_format(macro_name: &str) -> Option<usize> {
+    match macro_name {
+        "print" | "println" | "eprint" | "eprintln" | "format" | "format_args" => Some(0),
+        "panic" | "todo" | "unimplemented" | "unreachable" => Some(0),
+        "write" | "writeln" | "assert" | "debug_assert" => Some(1),
+        "assert_eq" | "assert_ne" | "debug_assert_eq" | "debug_assert_ne" => Some(2),
+        _ => None,
+    }
+}
 
 /// The construct around a token list: a struct literal or pattern, the arguments of a formatting macro, or other code.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Enclosure {
     Code,
     Struct,
-    Formatter,
+    /// Holds the number of arguments before the format string.
+    Formatter(usize),
 }
 
 /// Classifies the group at `index` as a struct's fields, a formatting macro's arguments, or other code.
@@ -27,8 +36,8 @@ pub fn enclosure_at(tokens: &[Token], index: usize) -> Enclosure {
     let mut head = (0..index).rev().take_while(|&earlier| !matches!(tokens.text(earlier), ";" | "," | "{"));
     match tokens.text(index) {
         "{" if tokens.before(index).starts_with(char::is_uppercase) && !head.any(is_body_of) => Enclosure::Struct,
-        _ if index > 1 && tokens.before(index) == "!" && FORMATTERS.contains(&tokens.before(index - 1)) => {
-            Enclosure::Formatter
+        _ if index > 1 && tokens.before(index) == "!" => {
+            arguments_before_format(tokens.before(index - 1)).map_or(Enclosure::Code, Enclosure::Formatter)
         }
         _ => Enclosure::Code,
     }
@@ -51,8 +60,7 @@ fn is_variable(tokens: &[Token], index: usize) -> bool {
 pub fn renamed(tokens: &[Token], index: usize, enclosure: Enclosure, name: Name, new: &str) -> Option<Vec<Token>> {
     let token = &tokens[index];
     if !is_of(name, tokens, index, enclosure) {
-        let is_first_text = || tokens.iter().position(|it| it.string_value().is_some()) == Some(index);
-        let text = token.string_value().filter(|_| enclosure == Enclosure::Formatter && is_first_text())?;
+        let text = token.string_value().filter(|_| format_string_index(tokens, enclosure) == Some(index))?;
         return Some(vec![Token::string(&renamed_capture(&text, name, new)?, token.at)]);
     }
     let mut renamed = token.clone();
@@ -62,6 +70,16 @@ pub fn renamed(tokens: &[Token], index: usize, enclosure: Enclosure, name: Name,
         && matches!(tokens.text(index + 1), "" | ",");
     let field = [token.clone(), Token::new(TokenKind::Punct, ":", token.at)].into_iter().filter(|_| is_shorthand);
     Some(field.chain([renamed]).collect::<Vec<_>>().renumbered())
+}
+
+/// Returns where the format string starts among a formatting macro's arguments.
+fn format_string_index(arguments: &[Token], enclosure: Enclosure) -> Option<usize> {
+    let Enclosure::Formatter(earlier_arguments) = enclosure else { return None };
+    let mut start = 0;
+    for _ in 0..earlier_arguments {
+        start += grammar::expr(arguments.get(start..)?)? + 1;
+    }
+    Some(start)
 }
 
 fn renamed_capture(format: &str, name: Name, new: &str) -> Option<String> {
