@@ -139,3 +139,22 @@ fn a_step_of_bundling_uses_only_later_layers() {
 fn a_step_of_port_uses_only_later_layers() {
     check_layers(&["port"], "port/mod.rs");
 }
+
+/// Whether following the imports from `start` leads back to it.
+fn is_in_cycle(start: &String, siblings: &Siblings) -> bool {
+    let (mut seen, mut pending) = (BTreeSet::new(), vec![start]);
+    while let Some(module) = pending.pop() {
+        pending.extend(siblings.get(module).into_iter().flatten().filter(|&used| seen.insert(used)));
+    }
+    seen.contains(start)
+}
+
+#[test]
+fn no_sibling_modules_import_each_other() {
+    let mut in_cycles = Vec::new();
+    for (parent, siblings) in imports() {
+        let names = siblings.keys().filter(|name| is_in_cycle(name, &siblings));
+        in_cycles.extend(names.map(|name| format!("{}::{name}", parent.join("::"))));
+    }
+    assert_eq!(in_cycles, [""; 0], "move what these modules share into one that they can all import");
+}
