@@ -1,4 +1,4 @@
-//! Checks `port` against rustc on any number of random programs. `docs/architecture.md` has the command.
+//! Checks `port` against rustc on any number of random programs. `docs/contributing.md` has the command.
 
 use std::collections::BTreeMap;
 use std::process::ExitCode;

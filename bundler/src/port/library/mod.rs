@@ -2,7 +2,7 @@
 //! expression, or a model, which is simple Rust that is inlined at each call.
 //!
 //! Both kinds declare a signature, which says how each argument is passed and what the result may borrow. A call uses
-//! the first item of its name whose types match and whose bounds hold. `docs/architecture.md` has the syntax.
+//! the first item of its name whose types match and whose bounds hold. `docs/contributing.md` has the syntax.
 
 mod crates;
 mod pattern;

@@ -52,7 +52,7 @@ template <class Set> bool is_disjoint(const Set& a, const Set& b) {
     return none_of(a.begin(), a.end(), [&](const auto& item) { return b.count(item) > 0; });
 }
 //- take_top
-// Unlike `top` and `pop`, it makes no copy.
+// Removes and returns the greatest element, without copying it.
 template <class T> T take_top(priority_queue<T>& heap) {
     vector<T>& items = contents(heap);
     pop_heap(items.begin(), items.end());
@@ -73,18 +73,18 @@ template <class T> void copy_within(T* items, size_t start, size_t end, size_t t
     if (start < end) memmove(static_cast<void*>(items + target), items + start, (end - start) * sizeof(T));
 }
 //- leaked
-// A place that is never freed.
+// Moves the value to memory that is never freed.
 template <class T> T& leaked(T value) {
     static auto& kept = *new deque<T>;
     return kept.emplace_back(move(value));
 }
 //- borrowed
-// As `ref`, through which GCC 7 would copy a `function`.
+// Wraps a reference to a callable. Through `ref`, GCC 7 would copy a `function`.
 template <class F> auto borrowed(F& callee) {
     return [&callee](auto&&... args) -> decltype(auto) { return callee(forward<decltype(args)>(args)...); };
 }
 //- split_tree
-// Takes out what starts at `middle`. It moves only the smaller side.
+// Splits off the entries from `middle` on, moving only the smaller side.
 template <class Tree> Tree split_tree(Tree& tree, typename Tree::iterator middle) {
     auto left = tree.begin(), right = middle;
     while (left != middle && right != tree.end()) ++left, ++right;
@@ -104,7 +104,7 @@ template <class Set> void merge_sets(Set& items, Set& more) {
     more.clear();
 }
 //- merge_maps
-// Where both have a key, it keeps the first's key and the second's value.
+// Moves `more` into `entries`. A key that is in both gets the value from `more`.
 template <class Map> void merge_maps(Map& entries, Map& more) {
     if (entries.empty()) entries.swap(more);
     for (auto& [key, value] : more) entries.insert_or_assign(key, move(value));
@@ -116,14 +116,14 @@ template <class Tree, class Key> size_t erase_key(Tree& tree, const Key& key) {
     return found != tree.end() && (tree.erase(found), true);
 }
 //- vector_of
-// A list in braces would copy them.
+// Moves the items into a vector. A list in braces would copy them.
 template <class T, class... Items> vector<T> vector_of(Items&&... items) {
     vector<T> all;
     (all.emplace_back(forward<Items>(items)), ...);
     return all;
 }
 //- ignoring
-// A function of `()` has no parameters here, and an algorithm would pass it elements.
+// Lets an algorithm pass elements to a function that has no parameters, because Rust's were `()`.
 template <class Function> auto ignoring(Function function) {
     return [function](auto&&...) mutable { return function(); };
 }

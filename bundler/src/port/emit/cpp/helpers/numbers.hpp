@@ -51,7 +51,7 @@ template <class T> optional<T> checked_power(T base, unsigned exponent) {
     return result;
 }
 //- float_power
-// By squaring, as Rust's `powi` is.
+// Raises to a power by squaring, as Rust's `powi` does.
 template <class T> T float_power(T base, int exponent) {
     T result = 1;
     for (int rest = exponent; rest != 0; rest /= 2, base *= base) {
@@ -114,7 +114,7 @@ template <class T> T integer_sqrt(T value) {
     return root;
 }
 //- integer_root
-// Rounded towards zero.
+// The root of this degree, rounded towards zero.
 template <class T> T integer_root(T value, unsigned degree) {
     if (degree == 1 || value == 0) return value;
     auto fits = [&](T root) {
@@ -142,12 +142,12 @@ template <class T> T div_floor(T a, T b) { return a / b - (a % b != 0 && (a < 0)
 //- mod_floor
 template <class T> T mod_floor(T a, T b) { return a % b + (a % b != 0 && (a < 0) != (b < 0) ? b : 0); }
 //- saturated
-// As Rust's `as`, which stops at the limits, and makes 0 of a NaN.
+// Converts a float as Rust's `as` does: clamped to the limits, and 0 for a NaN.
 template <class T> T saturated(double value, T least, T most) {
     return value != value ? 0 : value <= double(least) ? least : value >= double(most) ? most : T(value);
 }
 //- rounded
-// MinGW's `round` takes the greatest number below a half to 1.
+// Replaces `round`, which under MinGW rounds the greatest number below 0.5 to 1.
 template <class T> T rounded(T value) {
     T whole = trunc(value);
     return fabs(value - whole) >= 0.5 ? whole + copysign(T(1), value) : whole;
@@ -166,7 +166,7 @@ template <class To, class From> To same_bits(From value) {
     return result;
 }
 //- digit_value
-// 36 for what is neither a digit nor a letter.
+// A digit's value in base 36, or 36 for any other character.
 inline unsigned digit_value(char32_t c) {
     if (c >= '0' && c <= '9') return c - '0';
     return (c | 32) >= 'a' && (c | 32) <= 'z' ? (c | 32) - 'a' + 10 : 36;
@@ -185,7 +185,7 @@ template <class T> optional<T> parse_integer(string_view text, unsigned radix = 
     return value;
 }
 //- parsed
-// For a text that is known to be a number of the type.
+// Parses a text that is known to be a valid T.
 template <class T> T parsed(string_view text) {
     T value = 0;
     for (char c : text.substr(text[0] < '0')) value = T(10 * value + (text[0] == '-' ? '0' - c : c - '0'));
@@ -193,7 +193,7 @@ template <class T> T parsed(string_view text) {
 }
 //- parse_float
 template <class T> optional<T> parse_float(string_view text) {
-    // C also takes spaces, hexadecimal and `nan(..)`.
+    // `strtod` also accepts spaces, hexadecimal and `nan(..)`, which Rust rejects.
     if (text.empty() || text.find_first_of(" \t\n\v\f\rxX(") != text.npos) return nullopt;
     string copy(text);
     char* end;
@@ -243,7 +243,7 @@ template <class T> pair<string, int> shortest_digits(T value) {
     }
 }
 //- float_text
-// For debugging, it always shows that it is a float.
+// Formats a float as Rust's `{}` does, or for debugging as `{:?}`, which prints 1 as `1.0`.
 template <class T> string float_text(T value, bool is_for_debugging = false) {
     if (isnan(value)) return "NaN";
     if (signbit(value)) return "-" + float_text(-value, is_for_debugging);

@@ -1,5 +1,5 @@
 //- append_input
-// Adds the rest of the input, and gives its size.
+// Appends the rest of the input, and returns its size.
 template <class Bytes> size_t append_input(istream& in, Bytes& bytes) {
     size_t before = bytes.size();
     char buffer[1 << 14];
@@ -18,21 +18,21 @@ inline string read_through(istream& in, char end) {
     return text;
 }
 //- read_line
-// Without its line end.
+// Reads a line, without its line end.
 inline bool read_line(istream& in, string& line) {
     if (!getline(in, line)) return false;
     if (!in.eof() && !line.empty() && line.back() == '\r') line.pop_back();
     return true;
 }
 //- read_float
-// `>>` takes no `inf` or `NaN`, and no number beyond the type's range.
+// Reads a float. `>>` would reject `inf`, `NaN` and numbers beyond the type's range.
 template <class T> T read_float(istream& in) {
     string word;
     in >> word;
     return sizeof(T) == sizeof(float) ? strtof(word.c_str(), nullptr) : T(strtod(word.c_str(), nullptr));
 }
 //- has_number
-// Skips the spaces, and those outside ASCII too.
+// Skips white space and bytes outside ASCII, and says whether any input is left.
 inline bool has_number() {
     while ((cin >> ws).peek() > 127) cin.get();
     return !cin.eof();
@@ -72,7 +72,7 @@ inline istream& operator>>(istream& in, char32_t& c) {
 // What was taken from standard input, and is still to be read.
 inline string_view unread;
 //- read_directly
-// As much as has come, which is all of a file.
+// Reads the bytes that have arrived on standard input, up to `size`.
 inline size_t read_directly(void* buffer, size_t size) {
     if (cin.tie()) cout.flush();
     return max<long>(::read(STDIN_FILENO, buffer, min<size_t>(size, 1 << 30)), 0);
@@ -91,7 +91,7 @@ template <class Bytes> size_t read_some(Bytes&& bytes) {
     return skip_input(unread_text().copy((char*)bytes.data(), bytes.size()));
 }
 //- open_file
-// Each file stays open until the program ends.
+// Opens a file, which stays open until the program ends.
 inline fstream* open_file(string_view name, ios::openmode mode) {
     static list<fstream> files;
     for (fstream& file : files) file.flush();
@@ -100,7 +100,7 @@ inline fstream* open_file(string_view name, ios::openmode mode) {
 //- file_exists
 inline bool file_exists(const string& name) { return access(name.c_str(), F_OK) == 0; }
 //- Writer
-// It flushes where Rust's `BufWriter` would be dropped.
+// Flushes its stream where Rust's `BufWriter` would be dropped.
 struct Writer {
     ~Writer() { cout.flush(); }
 };

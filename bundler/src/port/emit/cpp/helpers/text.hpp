@@ -165,7 +165,7 @@ inline string uppercase(string_view text) {
     return result;
 }
 //- change_case
-// The text may be a view of part of a string.
+// Changes the case in place. The text may be a view of part of a string.
 template <class Text, class Unit> void change_case(Text&& text, Unit (*change)(Unit)) {
     for (const Unit& c : text) const_cast<Unit&>(c) = change(c);
 }
@@ -255,7 +255,7 @@ inline string_view without_suffixes(string_view text, string_view suffix) {
 //- trimmed
 inline string_view trimmed(string_view text) { return without_trailing(without_leading(text, is_space), is_space); }
 //- find_linearly
-// In linear time, which `string::find` does not promise.
+// Finds `part` in linear time, which `string::find` does not promise.
 template <class Text> size_t find_linearly(Text text, size_t size, Text part, size_t length) {
     if (length > size) return string::npos;
     vector<size_t> border(length);
@@ -334,7 +334,7 @@ inline string_view next_token(string_view& text) {
     return exchange(text, text.substr(size)).substr(0, size);
 }
 //- word_at
-// The first word from `at` on. It moves `at` past that.
+// Returns the first word from `at` on, and moves `at` past it.
 inline string_view word_at(string_view text, size_t& at) {
     size_t start = text.find_first_not_of(" \t\n\v\f\r", at);
     at = min(text.find_first_of(" \t\n\v\f\r", start), text.size());
@@ -376,7 +376,7 @@ inline size_t char_size(string_view text, size_t at) {
     return at == text.npos ? 0 : first_chars(text.substr(at), 1).size();
 }
 //- padded
-// `align` is '<', '^' or '>'.
+// Pads the text to `width`. `align` is '<', '^' or '>'.
 inline string padded(string_view text, size_t width, char align, string_view fill = " ") {
     for (char c : text) width -= width > 0 && (c & 0xc0) != 0x80;
     size_t before = align == '<' ? 0 : align == '^' ? width / 2 : width;
@@ -385,7 +385,7 @@ inline string padded(string_view text, size_t width, char align, string_view fil
     return result;
 }
 //- in_quotes
-// As `{:?}` shows text, but for the characters past Latin-1 that Rust takes to be unprintable.
+// Quotes text as `{:?}` does, except that characters past Latin-1 are never escaped.
 inline string in_quotes(string_view text, char mark) {
     string result(1, mark);
     for (char c : text) {

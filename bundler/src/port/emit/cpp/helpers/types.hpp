@@ -41,7 +41,7 @@ template <class T> struct Ref {
 //- Ref.less
     bool operator<(Ref other) const { return target && other.target && *target < *other; }
 //- lvalue
-// For a temporary whose address is needed. It lasts to the end of the statement.
+// Gives a temporary an address, which is valid to the end of the statement.
 template <class T> T& lvalue(T&& value) { return value; }
 //- Box
 // A value on the heap, which is copied with its owner.
@@ -71,7 +71,7 @@ template <class T> Box<T> boxed(T value) {
     return box;
 }
 //- boxed_from
-// The value is made on the heap, so that a large one does not pass through the stack.
+// Boxes what `make` returns, so that a large value does not pass through the stack.
 template <class Make> auto boxed_from(Make make) {
     Box<decltype(make())> box;
     box.target.reset(new auto(make()));
@@ -117,7 +117,7 @@ template <class T> struct Cell {
 //- Cell.less
     bool operator<(const Cell& other) const { return value < other.value; }
 //- Alive
-// Whether a value has yet to be dropped. A move passes that on.
+// A drop flag: whether a value has yet to be dropped. A move clears the source's.
 struct Alive {
     bool value;
 
@@ -148,7 +148,7 @@ template <class T> struct Wrapping {
 //- Wrapping.hash
     auto fields() const { return tie(value); }
 //- OrderedFloat
-// A NaN is its greatest value.
+// A float with a total order, in which NaN is the greatest.
 template <class T> struct OrderedFloat {
     T value;
 };
@@ -191,7 +191,7 @@ template <class T, class E> struct Result {
 //- Result.hash
     auto fields() const { return tie(is_ok, value, error); }
 //- Deque
-// Unlike a `deque`, it takes no memory while it is empty.
+// A double-ended queue that, unlike `deque`, allocates nothing while it is empty.
 template <class T> struct Deque {
     vector<T> items;
     size_t head = 0;
@@ -225,7 +225,7 @@ template <class T> struct Deque {
         if (2 * ++head > items.size()) items.erase(items.begin(), items.begin() + exchange(head, 0));
     }
 //- Deque.insert
-    // It moves only the shorter side.
+    // Moves only the elements on the shorter side of `at`.
     void insert(T* at, T item) {
         size_t index = at - begin();
         if (2 * index >= size()) return void(items.insert(items.begin() + head + index, move(item)));
@@ -256,7 +256,7 @@ template <class T> struct Deque {
         return lexicographical_compare(begin(), end(), other.begin(), other.end());
     }
 //- Hash
-// Its seed is the time, so that no test can be aimed at it.
+// A hash that is seeded from the clock, so that no test can be aimed at it.
 struct Hash {
     static inline const size_t seed = chrono::steady_clock::now().time_since_epoch().count();
     template <class T> size_t operator()(const T& key) const { return of(key); }

@@ -23,13 +23,13 @@ pub struct IndexBinding {
 /// The syntax with which a constraint refers to a variable.
 #[derive(Clone, Copy, PartialEq)]
 pub enum ReferenceStyle {
-    /// With the statement's subscripts, as in `A_i`.
+    /// The name has the statement's subscripts, as in `A_i`.
     Subscripts,
-    /// With subscripts, in a place that needs a whole string. In `|S_i|`, the `i` must not select a character.
+    /// The name has subscripts, in a place that needs a whole string. In `|S_i|`, the `i` must not select a character.
     SubscriptsOfString,
-    /// With zero-based positions, as in `A[0]`.
+    /// The name has zero-based positions, as in `A[0]`.
     Positions,
-    /// As a bare name in the formula language, which means the whole list.
+    /// The name stands alone in a formula, which means the whole list.
     Whole,
 }
 
