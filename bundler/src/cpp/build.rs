@@ -45,7 +45,8 @@ impl Compiler {
     /// there is no file at that path.
     pub fn build(&self, source: &PreparedCpp, stage: BuildStage<'_>) -> Result<(PathBuf, Vec<Diagnostic>)> {
         if self.precompiling == Precompiling::AtOnce {
-            // Precompile before the cache lookup, since a cached program may outlive its precompiled header.
+            // The next edit will need the precompiled header. Make it even if this program is cached, since the header
+            // may have been evicted.
             self.shortcuts(source)?;
         }
         let inputs = (&self.link_flags, &source.text, &source.traced, &source.provided_folders, stage);
@@ -121,7 +122,8 @@ impl Compiler {
         }
         let run = |text: &[u8], mut arguments: Vec<OsString>| {
             let mut text = text.to_owned();
-            // The copy with `#line` directives may not start with the precompiled includes, and is then compiled whole.
+            // A text that does not start with exactly the precompiled includes, as may happen once `#line` directives
+            // are added, is compiled whole.
             if let Some(precompiled) = &shortcuts.precompiled
                 && let Some(body) = precompiled.body_of(&text)
             {
@@ -134,12 +136,13 @@ impl Compiler {
         let mut compiled = run(&source.text, [of_stage, listing_headers_in(folder).into()].concat())?;
         if !compiled.stderr.is_empty() {
             let mut traced = run(&source.traced, vec![syntax_only])?;
-            // Some warnings need the optimiser, such as that for a loop which runs past the end of an array.
+            // `-fsyntax-only` misses the warnings that need the optimiser, such as that for a loop which runs past the
+            // end of an array. If any were lost, compile to assembly instead.
             if !matches!(stage, BuildStage::Syntax) && diagnostics_in(&traced) < diagnostics_in(&compiled) {
                 traced = run(&source.traced, vec!["-S".into(), "-o".into(), folder.join("traced.s").into()])?;
             }
-            // The second compilation does not link. If it is silent or ends differently, the first one's message came
-            // from the linker, and is kept.
+            // The copy with `#line`s was not linked. If it gave no diagnostics, or only one of the two runs failed, the
+            // first run's message came from the linker, and is kept.
             if !traced.stderr.is_empty() && traced.succeeded == compiled.succeeded {
                 compiled.stderr = traced.stderr;
             }

@@ -154,8 +154,8 @@ impl<'t> Code<'t> {
             b"operator" => (state.is_nameless, state.after_parameters, state.is_in_tail) = (true, Some(at + 1), true),
             b"using" => state.is_nameless = self.text(at + 2) != b"=",
             b"class" | b"struct" | b"union" | b"enum" | b"(" if state.is_in_tail => {}
-            // A macro call needs no semicolon, so in `DEFINE(x) struct A {};` what looked like a parameter list has
-            // ended a declaration.
+            // These keywords after a parameter list start a new declaration. In `DEFINE(x) struct A {};`, the list was
+            // really that of a macro call, which needs no semicolon.
             b"class" | b"struct" | b"union" | b"enum" => {
                 state.type_keyword = state.type_keyword.or(Some(at));
                 found.names.extend(self.words(at + 1..self.tokens.len().min(at + 2)).filter(|&name| name != b"class"));

@@ -30,7 +30,7 @@ pub struct ExpandOptions<'a> {
 /// How far include guards and `#pragma once` are relied on to omit repeated copies of a header.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Guards {
-    /// Assume that only a header defines its own include guard, and that the main file is read once.
+    /// Assume that an include guard's macro is defined only by its own header, and that nothing includes the main file.
     Trusted,
     /// Treat include guards as ordinary conditions, which inlines more copies of headers.
     Doubted,

@@ -80,7 +80,8 @@ fn build(folder: &Path, source: &Path, search: &[OsString], compiler: &Compiler)
         // Ignore an error, since a failed compilation may have left no file to remove.
         let _ = std::fs::remove_file(folder.join(COMPILED));
     }
-    // A failed compilation leaves no dependency file. Depending on its missing output makes the next run try again.
+    // A failed compilation leaves no dependency file. List the missing precompiled header instead, which makes the
+    // cache entry stale, so that the next run tries again.
     let read = files::read_dependencies(&folder.join(HEADERS)).unwrap_or_else(|_| vec![folder.join(COMPILED)]);
     Ok(compiler.watching(started, read))
 }

@@ -70,7 +70,8 @@ fn expand_options(options: &Options) -> ExpandOptions<'_> {
 /// tries again without relying on include guards.
 fn expand_faithfully(main: &CppSource, options: &Options) -> Result<IncludeExpansion> {
     let mut shortest = expand(main, expand_options(options))?;
-    // After a warning about `__has_include`, the expanded file is expected to differ from the original.
+    // A warning here means that a `__has_include` finds one of the user's headers. It will not find it from the
+    // expanded file, so the two files are expected to differ.
     let is_comparable = shortest.files_read.len() > 1 && shortest.warnings.is_empty();
     if options.skip_check || !is_comparable {
         return Ok(shortest);

@@ -64,7 +64,8 @@ fn items<'t>(lines: &[LogicalLine<'t>]) -> Vec<CodeItem<'t>> {
     for declaration in code.declarations() {
         add(&code, declaration, None, &mut items);
     }
-    // What a macro call declares is unknown, so it loses its names, and therefore counts as used.
+    // A declaration that seems to declare a macro's name is a call of that macro, and what it really declares is
+    // unknown. Clear its names, since an item with none counts as used.
     for item in &mut items[directive_count..] {
         if item.names.iter().any(|name| macros.contains(name)) {
             item.names.clear();

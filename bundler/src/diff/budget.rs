@@ -11,8 +11,8 @@ pub struct Quota {
     /// The number of cases that are run even after the deadline, however slow the programs are.
     pub least: usize,
     pub deadline: Option<Instant>,
-    /// A later deadline that applies to fast programs, so that a busy machine does not change how many cases they
-    /// reach.
+    /// A later deadline for programs that have nearly reached `NEARLY_THERE.end` cases, so that fast programs reach
+    /// that number on a busy machine too.
     pub grace: Option<Instant>,
 }
 
@@ -52,7 +52,7 @@ impl Quota {
 #[derive(Clone, Copy)]
 pub enum Overdraft {
     None,
-    /// The kind may take up to half of the search's time, to reach a round number of cases that it is close to.
+    /// The kind may take up to half of the search's time, while its count of cases is in `Quota::NEARLY_THERE`.
     Grace,
     /// The kind may take as long as the whole search. This is for a short list of cases that each matter, and only a
     /// slow program needs it.

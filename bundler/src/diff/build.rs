@@ -120,7 +120,7 @@ enum Build<'a> {
     Reference(&'a Reference),
 }
 
-/// A problem's Rust or C++ solution, in the form that is quickest to build for a trial run.
+/// A problem's Rust or C++ solution, in the form that is quickest to build for a first run of the saved cases.
 pub enum Draft {
     /// The Rust package as Cargo builds it, without bundling. A class problem cannot use this, as it needs a driver.
     RustByCargo,
@@ -139,7 +139,8 @@ impl Builder<'_> {
     /// a failure to produce a submission, and the inner one a failure to compile a submission or a helper.
     pub fn build(&self, makers: &Makers<'_>) -> Result<(Submissions, Result<Programs>)> {
         let is_derived = makers.is_derived;
-        // Helpers are compiled after the Rust is bundled, since Cargo builds the same libraries for a Rust helper.
+        // Compile the helpers after the Rust is bundled. Bundling has Cargo build the libraries that a Rust helper
+        // needs too.
         let rust_and_helpers = || {
             let bundle = makers.rust.as_ref().map(|make| make()).transpose()?;
             let jobs = [self.rust_jobs(bundle.as_ref()), self.helper_jobs()];
@@ -165,7 +166,7 @@ impl Builder<'_> {
         Ok((Submissions { rust, cpp, is_derived }, programs))
     }
 
-    /// Builds one solution for a trial run, with no helpers but the checker and the interactor.
+    /// Builds a draft of one solution, with no helpers but the checker and the interactor.
     pub fn build_draft(&self, draft: &Draft) -> Result<Programs> {
         let mut jobs = vec![match draft {
             Draft::RustByCargo => Build::RustByCargo,
@@ -323,7 +324,8 @@ impl Builder<'_> {
                 let HelperCompiler { project, judge, .. } = self.helpers;
                 let program = rust::build_with_cargo(project, project.target()?, judge, limits.stack_bytes)?;
                 let mut executable = Executable::command([program]);
-                // The source is not at hand to search for `stack_size`, so assume that the program reserves a stack.
+                // A large stack is normally detected by searching the bundle for `stack_size`. There is no bundle here,
+                // so assume that the program reserves one.
                 executable.reserves_stack = true;
                 Ok(executable)
             }
@@ -335,8 +337,8 @@ impl Builder<'_> {
             }
             (Build::Cpp(source, compiler), _) => compile_cpp(source, signature, compiler, limits),
             (Build::Reference(reference), _) => {
-                // A reference with no declared bounds gets overflow checks: on an input that is too large for it,
-                // `1 << n` would wrap, and give a wrong answer at once.
+                // A reference with no declared bounds may get an input that is too large for it. Overflow checks make
+                // it crash there, where `1 << n` would otherwise wrap and give a wrong answer.
                 let may_wrap = reference.has_bounds() || self.problem.on_overflow == OnOverflow::Wrap;
                 let solving = signature.map(|signature| (signature, reference.function.as_deref()));
                 let mode = if may_wrap { BuildMode::Judge } else { BuildMode::OverflowChecked };
@@ -353,7 +355,7 @@ impl Builder<'_> {
         let wiring = match &self.problem.kind {
             ProblemKind::Class(class) => Wiring::Driver(class.signature.returns),
             ProblemKind::Program(names) => Wiring::Files(names.clone()),
-            // Without an interactor the program is compiled but never run, so any wiring will do.
+            // Without an interactor the program is compiled but never run, so its input and output do not matter.
             ProblemKind::Interactive(None) => Wiring::Files(NamedFiles::default()),
             ProblemKind::Interactive(Some(_)) => {
                 Wiring::Interactor(programs.helper(HelperRole::Interactor).expect("helpers are added first").clone())

@@ -25,7 +25,8 @@ const FIRST_BATCH: usize = 256;
 const LARGEST_BATCH: usize = 49_152;
 const MAX_BATCH_ELEMENTS: usize = 1 << 20;
 const LONGEST_SLICE: Duration = Duration::from_millis(250);
-/// How many times an input is rerun after it failed in an isolated process of a batch and then passed in a fresh one.
+/// How many times to rerun an input that failed in a batch, despite having a process to itself, and then passed when
+/// run alone.
 const REPEATS: usize = 20;
 
 /// The extremes of one submission's time, memory and answer length over all its cases.
@@ -139,7 +140,8 @@ impl<'a> Comparer<'a> {
         let oracle = self.referee.oracle;
         let time_lost = || oracle.map_or(Duration::ZERO, |oracle| oracle.time_lost());
         let (start, lost_before) = (self.total, time_lost());
-        // Time spent on the reference's timeouts extends the deadline, so that it does not cost the submissions cases.
+        // Extend the deadline by the time lost to the reference's timeouts, so that the submissions still get as many
+        // cases.
         while !quota.extended(time_lost() - lost_before).is_met(self.total - start) {
             let Some(input) = supply()? else { break };
             let trial = self.generated_case(input, reference)?;
@@ -285,7 +287,8 @@ impl<'a> Comparer<'a> {
                 (Some(batched), Some(fresh)) => self.referee.problem.comparison.accepts(batched, fresh),
                 // A timeout in the batch may only mean that the program shared the processor.
                 (None, Some(_)) => lane.batch.end != BatchEnd::Failed,
-                // Nothing to compare: this is the overflow-checked build, or a reference that gave no fresh answer.
+                // Nothing to compare: the rerun keeps no answer of the overflow-checked build, and the reference may
+                // have given none.
                 (_, None) => true,
             };
             let name = lane.side.name();
@@ -308,8 +311,8 @@ impl<'a> Comparer<'a> {
                     return Ok(Some(again));
                 }
             }
-            // An isolated process is as good as a fresh one, so the failure in the batch counts even if it never
-            // recurs.
+            // The case had a process to itself in the batch, so leftover state cannot explain the failure. It counts
+            // even though it never recurred.
             if let Some(failure) = self.referee.as_seen(&trial, index, lane.answer().cloned())? {
                 self.notes.push(format!("{name} failed on this input once, and then passed {REPEATS} times"));
                 return Ok(Some(failure));

@@ -64,14 +64,15 @@ pub fn by_shrinking(referee: &Referee<'_>, failure: Trial, reference: ReferenceU
             passed.insert(fingerprint);
             return Ok(ShrinkOutcome::Passes);
         }
-        // Earlier steps are kept only for a timeout, whose smallest input may pass under the real time limit.
+        // A timeout is shrunk under a shortened time limit, so its smallest input may pass under the real one. Only
+        // then are the earlier steps kept, to fall back on.
         if fault.verdict != Verdict::Timeout {
             steps.clear();
         }
         steps.push(input.clone());
         Ok(ShrinkOutcome::Fails)
     };
-    // If a saved case fails only against its saved answer, no smaller input can be judged, so it is not shrunk.
+    // A smaller input has no saved answer. So if a saved case fails only against its saved answer, it is not shrunk.
     let is_saved_text = referee.problem.class().is_none() && failure.saved_at.is_some();
     if is_saved_text && !referee.fails_alike(&failure.input, fault, reference, time_limit)? {
         return Ok((failure, Reduction::None));

@@ -176,8 +176,8 @@ impl<'a> Oracle<'a> {
             .help(format!("fix {}, or give it smaller bounds with `params` or `generator` in its table", self.name())))
     }
 
-    /// Returns a note of doubt for a failure that rests on the reference's answer, if the reference could not answer a
-    /// shorter input. Its answer may come from a bound that wrapped: no check catches `1 << 31` in C++, which is legal.
+    /// Returns a warning that the reference's answer to `input` is doubtful, if a shorter input was too large for it.
+    /// It may have finished only because a loop bound such as `1 << n` wrapped, which goes undetected in C++.
     pub fn doubt_about(&self, input: &Input) -> Option<String> {
         let is_beyond_reach =
             self.history().cutoff.as_ref().is_some_and(|cutoff| is_before(cutoff, &self.text_of(input)));

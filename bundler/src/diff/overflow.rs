@@ -41,8 +41,8 @@ pub struct OverflowPanic {
 }
 
 impl OverflowPanic {
-    /// Whether this overflow is real, given the run of the build without checks. If a panic hook hid the message, the
-    /// panic counts as an overflow only if the `unchecked` run did not panic too.
+    /// Whether this overflow is real, given the run of the build without checks. A panic hook may hide the message that
+    /// identifies an overflow. Such a panic counts as one only if the `unchecked` run did not panic too.
     pub fn is_confirmed_by(&self, unchecked: &Run) -> bool {
         self.message != HIDDEN_PANIC || unchecked.behaviour != Behaviour::exit(PANIC_STATUS)
     }

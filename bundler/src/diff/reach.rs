@@ -13,8 +13,8 @@ use super::run::{BatchEnd, Runner, Wiring};
 use crate::diagnostic::Result;
 use crate::problem::constraints::Constraints;
 
-/// The caps on lengths and magnitudes that are tried, in order. They are closely spaced at small sizes, where running
-/// time may be exponential.
+/// The caps on lengths and magnitudes that are tried, in order. A rung is an index into this list. The caps are closely
+/// spaced at small sizes, where running time may be exponential.
 #[rustfmt::skip]
 const RUNGS: [u64; 27] = [
     1, 2, 3, 4, 6, 8, 10, 12, 14, 16, 18, 20, 24, 28, 32, 50, 100, 300, 1_000, 10_000, 100_000, 1_000_000, 10_000_000,
@@ -29,8 +29,8 @@ const PATIENCE: u32 = 10;
 const LEAST_PATIENCE: Duration = Duration::from_millis(50);
 const START_UP_ALLOWANCE: Duration = Duration::from_millis(100);
 const TIME_PER_BYTE: Duration = Duration::from_nanos(40);
-/// While one dimension grows alone, the others stay this many rungs below the limit found for all together, so that
-/// they cost little.
+/// While one dimension grows alone, the others stay this many steps of `RUNGS` below the cap found for all together, so
+/// that they cost little.
 const HEADROOM: usize = 2;
 
 /// A function that times a program on a prefix of the given inputs, for about the given time in all. A call that gives
@@ -94,8 +94,8 @@ impl Climber<'_> {
         let base = joint.saturating_sub(HEADROOM);
         let all_at = |rung: usize| Caps(dimensions.iter().map(|&dimension| (dimension, RUNGS[rung])).collect());
         let mut alone = BTreeMap::new();
-        // Measure magnitudes before lengths: their inputs are short, and a dimension that there is no time to measure
-        // stays capped.
+        // Measure the dimensions that lengthen the input last. They are slower to measure, and any dimension that there
+        // is no time left for stays capped.
         let (sizes, numbers): (Vec<_>, Vec<_>) = dimensions.iter().partition(|it| it.is_size(self.constraints));
         for &dimension in numbers.iter().chain(&sizes) {
             match self.climb(&all_at(base), &[dimension], joint + 1)? {
@@ -103,7 +103,8 @@ impl Climber<'_> {
                 Climb::Slow(rung) | Climb::OutOfTime(rung) => drop(alone.insert(dimension, rung.unwrap_or(joint))),
             }
         }
-        // The costs of dimensions multiply, so those that matter split the growth that each could have had alone.
+        // Each cap was measured with the other dimensions small, and their costs multiply. So each of the k capped
+        // dimensions keeps only 1/k of the rungs that it gained alone.
         let shared = alone.iter().map(|(&dimension, rung)| (dimension, RUNGS[joint + (rung - joint) / alone.len()]));
         let mut caps = Caps(shared.collect());
         if alone.is_empty() {
@@ -116,12 +117,14 @@ impl Climber<'_> {
         Ok(Some(caps))
     }
 
-    /// Looks for caps on the lengths alone, at the first of `rungs` where numbers of any magnitude stay quick. This is
-    /// for a program that is slow only on a long list of large numbers, if just from reading it.
+    /// Looks for caps on the lengths alone: the first of `rungs` at which the program is quick with numbers of any
+    /// magnitude. This is for a program that is slow only when a list is long and its numbers are large too, perhaps
+    /// just from reading them.
     fn sizes_alone(&mut self, sizes: &[Dimension], numbers: &[Dimension], rungs: [usize; 2]) -> Result<Option<Caps>> {
         for rung in rungs.into_iter().filter(|_| !sizes.is_empty()) {
             let caps = Caps(sizes.iter().map(|&size| (size, RUNGS[rung])).collect());
-            // If there is only one number, it has already been measured alone with the lengths at the last of `rungs`.
+            // Each magnitude has already proved quick alone, with the lengths at `rungs[1]`. If there is only one, that
+            // measurement need not be repeated.
             if (rung == rungs[1] && numbers.len() == 1) || matches!(self.climb(&caps, numbers, rung + 1)?, Climb::Top) {
                 return Ok(Some(caps));
             }
@@ -129,8 +132,8 @@ impl Climber<'_> {
         Ok(None)
     }
 
-    /// Times the program while raising the caps of the `rising` dimensions, from the rung `first`. The other dimensions
-    /// keep their caps in `fixed`.
+    /// Times the program while raising the caps of the `rising` dimensions, from `RUNGS[first]` up. The other
+    /// dimensions keep their caps in `fixed`.
     fn climb(&mut self, fixed: &Caps, rising: &[Dimension], first: usize) -> Result<Climb> {
         let (mut ladder, mut times) = (Vec::<(usize, Input)>::new(), Vec::<Duration>::new());
         for (rung, &cap) in RUNGS.iter().enumerate().skip(first) {
@@ -202,7 +205,8 @@ impl Climber<'_> {
     }
 }
 
-/// Lowers each cap by three rungs, so that calls take a small fraction of the time that they take under `caps`.
+/// Lowers each cap by three steps of `RUNGS`, so that calls take a small fraction of the time that they take under
+/// `caps`.
 pub fn well_within(caps: &Caps) -> Caps {
     let lowered = |cap: u64| RUNGS[RUNGS.partition_point(|&rung| rung < cap).saturating_sub(3)];
     Caps(caps.0.iter().map(|(&dimension, &cap)| (dimension, lowered(cap))).collect())

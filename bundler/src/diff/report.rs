@@ -78,8 +78,8 @@ pub struct Report {
 }
 
 impl Report {
-    /// Whether there is a failure, and it came from a generated input. A failure that was shrunk from a saved case does
-    /// not count, since that case is known to be legal.
+    /// Whether there is a failure, and it came from a generated input, which may be illegal if a constraint is unread.
+    /// A failure that was shrunk from a saved case does not count, since that case is known to be legal.
     pub fn is_failure_generated(&self) -> bool {
         let has_failed_as_saved = self.saved.iter().any(|case| case.verdict != Verdict::Agree);
         self.failure().is_some() && !has_failed_as_saved

@@ -154,8 +154,9 @@ impl Runner {
         if is_crash(&run) && self.executable.checks.is_none() && !self.executable.reserves_stack {
             let needed_room = match once(RESERVED_ALLOWANCE)?.behaviour {
                 Behaviour::Answer(_) => true,
-                // If the first run's peak memory came near the stack limit, the cause may be endless recursion, which
-                // remains a crash.
+                // The rerun exceeded the memory limit, which normally turns the crash into that verdict. But if the
+                // first run's peak memory came near the stack limit, the cause may be endless recursion, so the verdict
+                // stays a crash.
                 Behaviour::Memory => run.memory + LIBRARY_ALLOWANCE < self.limits.stack_bytes,
                 _ => false,
             };

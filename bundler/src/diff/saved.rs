@@ -16,7 +16,8 @@ const MOST_WITH_DEBUG_OUTPUT: usize = 10;
 pub struct SavedCases<'a> {
     referee: Referee<'a>,
     files: &'a CaseFiles<'a>,
-    /// Whether the saved cases have been searched for a sign that the program wraps on purpose.
+    /// Whether the saved cases have been searched for one that overflows and is still answered correctly, which shows
+    /// that the program wraps on purpose.
     has_sought_excuse: bool,
 }
 

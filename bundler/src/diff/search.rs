@@ -22,8 +22,8 @@ use crate::text::wording::listed;
 
 /// How many random inputs of a class run in fresh processes, when the search has no time limit.
 const FRESH_SAMPLE: usize = 100;
-/// About how many batches, and so process starts, one kind of input takes. An interpreter can spend longer starting
-/// than running the cases.
+/// About how many batches one kind of input takes. Each starts the reference anew, which is slow for an interpreter, so
+/// the deadline is extended by this many starts.
 const USUAL_BATCHES: u32 = 4;
 /// A failing saved case of at most this many bytes is shown as it is, without shrinking.
 const LONGEST_CLEAR_CASE: usize = 60;
@@ -35,8 +35,8 @@ const QUICK_SUBMISSION_CALLS: u32 = 1500;
 /// fastest case.
 const SLOWDOWN: u32 = 8;
 
-/// The least number of limit cases for a problem on standard input, however slow they are to generate and run. The
-/// first six include a path, a star and an input of many tests.
+/// The least number of inputs at the limits that a problem on standard input gets, however slow they are to generate
+/// and run. The first six include a path, a star and an input of many tests.
 const LEAST_LIMIT_CASES: usize = 6;
 /// The cap on sizes in inputs of extreme values, for a problem on standard input. It is large enough for a sum to
 /// overflow, and leaves time for many inputs.
@@ -78,7 +78,8 @@ impl<'a> InputSearch<'a> {
         self.comparer.referee
     }
 
-    /// Whether trusted constraints or a validator can tell which smaller inputs are legal.
+    /// Whether the constraints or a validator can tell which smaller inputs are legal. A generator with no validator
+    /// suggests undeclared rules, so the constraints then do not count.
     fn can_shrink(&self) -> bool {
         self.referee().problem.trusted_constraints().is_some() || self.referee().problem.validator.is_some()
     }
@@ -158,8 +159,8 @@ impl<'a> InputSearch<'a> {
                 return Ok(Some((finding, Reduction::None)));
             }
             let has_nothing_new = self.has_tried_everything && problem.generators.is_empty();
-            // Once every input has been tried, a class still gets its fresh processes, since a batch can hide a
-            // failure.
+            // Stop once every legal input has been tried. A class first reruns some in a process each, since state left
+            // by an earlier call in a batch can hide a failure.
             if has_nothing_new && (matches!(kind, InputKind::Fresh(_)) || problem.class().is_none()) {
                 self.comparer.notes.extend(self.note_on_reference_bounds());
                 break;
@@ -215,8 +216,8 @@ impl<'a> InputSearch<'a> {
                 let (caps, start) = (referee.oracle.and_then(|oracle| oracle.caps()), self.comparer.total);
                 let start_up = referee.oracle.map(|oracle| oracle.start_up()).unwrap_or_default();
                 let (mut failure, quota) = (None, quota.extended(start_up * USUAL_BATCHES));
-                // Spend half of the quota on smaller inputs, since the reference's largest would leave time for few
-                // others.
+                // Spend half of the quota well below the reference's caps. It is slow near them, and would get through
+                // few inputs.
                 if let smaller @ Some(_) = caps.as_ref().map(reach::well_within) {
                     let mut supply = random(constraints, 6, &smaller, EVERY);
                     failure = self.comparer.run_batched(&mut supply, quota.half(), USUAL)?;
@@ -231,7 +232,8 @@ impl<'a> InputSearch<'a> {
             InputKind::Extremes(constraints) => {
                 let mut supply = random(constraints, 5, &self.quick_caps, &[DrawMode::Extreme]);
                 let detail = with_caps("values at and near the ends of their ranges", constraints, &self.quick_caps);
-                // The reference would slow a class's batches. On standard input, each case costs a process anyway.
+                // Leave the reference out for a class, whose batches it would slow down. On standard input each case
+                // already costs a process, so the reference adds less in proportion.
                 let reference = if constraints.layout.is_some() { USUAL } else { ReferenceUse::Never };
                 (self.comparer.run_batched(&mut supply, quota, reference)?, detail)
             }

@@ -11,7 +11,7 @@ use crate::process;
 
 /// A kind of input is abandoned after this many illegal candidates. Each legal one earns back some of the allowance.
 pub const MAX_MISSES: usize = 200_000;
-/// The limit on illegal candidates when inputs need repair. It is lower, since a failed repair costs far more than a
+/// The limit on illegal candidates when inputs need mending. It is lower, since a failure to mend costs far more than a
 /// failed check.
 pub const MAX_MENDED_MISSES: usize = 1_000;
 const MISSES_PER_INPUT: usize = 50;

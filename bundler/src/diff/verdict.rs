@@ -203,13 +203,13 @@ impl<'a> Referee<'a> {
             match checker.check(&self.text_of(input), &text(answer), &text(standard_for(side)))? {
                 HelperRuling::Accepted => {}
                 HelperRuling::Rejected(complaint) => {
-                    // A right answer may be rejected against the other submission's wrong one, so blame is not always
-                    // known.
+                    // With no known answer, the checker takes the other submission's as correct. That one may be the
+                    // wrong one, so a rejection does not always show which is to blame.
                     let is_known = expected.is_some() || distinct.len() == 1 || doubt.is_some();
                     return Ok(Some(RejectedAnswer { side: is_known.then_some(side), complaint: Some(complaint) }));
                 }
-                // The checker blames the answer used as the standard. If the other submission gave it, checking that
-                // submission will reject it.
+                // The checker blames the answer that it was given as correct. If that is the other submission's, the
+                // loop rejects it when it checks that submission.
                 HelperRuling::AnswerAtFault(error) => doubt = Some(error),
             }
         }
@@ -264,8 +264,8 @@ impl<'a> Referee<'a> {
             return check.finds_overflow(input);
         }
         let found = self.trial(input.clone(), None, reference)?.fault;
-        // Unknown blame matches any: once the input is small enough for the reference, a mere disagreement gains a
-        // culprit.
+        // An unknown culprit matches any. Two submissions may merely disagree on a large input, and one of them be
+        // blamed once the input is small enough for the reference.
         Ok(found.is_some_and(|found| {
             found.verdict == fault.verdict && (found.side == fault.side || fault.side.is_none() || found.side.is_none())
         }))

@@ -80,8 +80,8 @@ pub enum Start {
 
 pub const RUNS_OWN_MAIN: (&str, &str) = ("CARGO_ARENA_RUNS_OWN_MAIN", "1");
 
-/// Appends a driver module to a Rust submission. The submission is moved one line down, and is otherwise unchanged.
-/// `function` is the path of the solution from the crate root.
+/// Appends a driver module to a Rust submission. One line is put before the submission, for a crate attribute, and the
+/// submission's text is unchanged. `function` is the path of the solution from the crate root.
 pub fn rust_program(
     submission: &str,
     signature: &Signature,

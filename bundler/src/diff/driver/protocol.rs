@@ -2,9 +2,9 @@
 //! in the parent of the driver's working directory, so the driver needs no path argument, and the solution has its own
 //! folder and the standard streams to itself.
 //!
-//! Every number is 8 little-endian bytes, and a string or list is its length and then its content. The input is a pace
-//! and a time slice in nanoseconds, then for each case its size in bytes and its arguments. The output is, for each
-//! case, 1, the answer and the nanoseconds that it took; then 0.
+//! Every number is 8 little-endian bytes, and a string or list is its length and then its content. The input is a
+//! [`Pace`] and a time slice in nanoseconds, then for each case its size in bytes and its arguments. The output is, for
+//! each case, 1, the answer and the nanoseconds that it took; then 0.
 
 use std::io::{self, Write};
 use std::time::Duration;

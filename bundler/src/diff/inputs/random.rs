@@ -35,8 +35,8 @@ pub struct Random<'c> {
     models: Vec<Vec<usize>>,
     caps: Caps,
     mendable_size: Option<i64>,
-    /// The size variables that were kept below their limits in some input, by the tool's own ceilings or by the cost of
-    /// repair.
+    /// The size variables that were kept below their declared limits in some input, because it would have been too
+    /// costly to generate, check or mend.
     pub(super) capped_sizes: BTreeSet<usize>,
 }
 
@@ -84,7 +84,7 @@ impl<'c> Random<'c> {
         self.models.iter().any(|models| !models.is_empty())
     }
 
-    /// Draws one random input. Returns `None` if it broke a constraint, and could not be repaired.
+    /// Draws one random input. Returns `None` if it broke a constraint, and could not be mended.
     pub fn draw(&mut self, mode: DrawMode) -> Option<Input> {
         use Fill::{Alternating, Edges, Few, Large, Least, Magnitudes, Most, Uniform};
         const SIZES: [SizeStyle; 8] = [
@@ -144,14 +144,14 @@ impl<'c> Random<'c> {
             self.capped_sizes.extend(ceiling.total.variables());
         }
         match &constraints.layout {
-            // Skip the final check: the repair has checked the variables, and checking is much of a large input's time.
+            // Print the input without checking it again: mending has checked the variables, and a check takes much of a
+            // large input's time.
             Some(layout) => Some(vec![Value::Text(layout.print(&variables)?)]),
             None => constraints.input(variables.into()),
         }
     }
 
-    /// Repairs the `chosen` variables. If the input is too large to repair, lowers the cap on the sizes of later
-    /// inputs.
+    /// Mends the `chosen` variables. If the input is too large to mend, lowers the cap on the sizes of later inputs.
     fn mend(&mut self, chosen: &[usize], variables: &mut [Value]) -> Option<()> {
         let mending = mend_among(chosen, self.constraints, &mut self.drawer, variables);
         if mending == Mending::TooCostly {

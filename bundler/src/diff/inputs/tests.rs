@@ -1,5 +1,5 @@
-//! Tests the enumeration, limit cases, random draws and shrinking under each kind of constraint. All of these check
-//! that their inputs are legal, so the tests look for too few inputs, or a missed corner case.
+//! Tests the enumeration, the inputs at the limits, random draws and shrinking under each kind of constraint. Each of
+//! these discards its own illegal inputs, so a bug in one shows as too few inputs, or a missed corner case.
 
 use proptest::prelude::*;
 use proptest::sample::select;
@@ -44,8 +44,8 @@ fn first_small(metadata: &str, count: usize) -> Vec<String> {
     std::iter::from_fn(|| small.advance()).take(100_000).flatten().take(count).map(listed).collect()
 }
 
-/// Asserts that most random draws are legal, and that some draw or limit case meets the condition `corner`. Returns
-/// that input.
+/// Asserts that most random draws are legal, and that some draw or some input at the limits meets the condition
+/// `corner`. Returns that input.
 #[track_caller]
 fn reaches(metadata: &str, corner: &str) -> Input {
     let (legal, cornered) = (constraints(metadata, &[]), constraints(metadata, &[corner]));
@@ -363,7 +363,8 @@ fn coverage_at(level: usize, params: &str) -> String {
 
 #[test]
 fn coverage_names_a_number_that_was_held_to_the_length() {
-    // With n = 1000, a list of one element is legal too, and is not among the small inputs.
+    // The description must say that `n` is bounded too: n = 1000 with a string of one letter is legal, and is not
+    // enumerated.
     let params = r#"{ name = "n", type = "int", range = [4, 1000] },
         { name = "s", type = "string", length = [1, "n"], alphabet = "a" }"#;
     assert_eq!(coverage_at(6, params), "every input with n and lengths up to 6");

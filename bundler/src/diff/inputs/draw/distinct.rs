@@ -16,8 +16,8 @@ const CROWDED: u128 = 3;
 #[derive(Default)]
 pub struct UsedValues {
     fingerprints: FxHashSet<u64>,
-    /// Replacements for duplicates are ranked by distance from zero. Each rank below this one has been tried, or is
-    /// waiting in `spare_ranks`.
+    /// A duplicate is replaced by a spare number, whose rank is its place in order of distance from zero. Each rank
+    /// below this one has been tried, or is waiting in `spare_ranks`.
     next_rank: u64,
     spare_ranks: Vec<u64>,
 }
@@ -82,7 +82,7 @@ impl Drawer {
         let range = spot.domain.ints(spot.variables, spot.path);
         loop {
             // Shuffle the spare numbers, or one that a condition forbids would be chosen again in every round of
-            // repair.
+            // mending.
             if used.spare_ranks.is_empty() {
                 let end = width(range).min(u128::from(used.next_rank) + 2 * used.fingerprints.len() as u128) as u64;
                 used.spare_ranks.extend(used.next_rank..end);

@@ -40,11 +40,11 @@ pub enum TreeShape {
     Random,
 }
 
-/// What the repair of an input aims at, besides meeting the conditions.
+/// What mending an input aims at, besides meeting the conditions.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Aim {
     Variety,
-    /// Stay at the boundary of each condition, and give trees this shape.
+    /// Meet each condition as narrowly as possible, as `a + b == c` meets `a + b <= c`, and give trees this shape.
     Limit(TreeShape),
 }
 
@@ -266,8 +266,9 @@ impl Drawer {
                 }
                 for index in 0..count {
                     path[list.path.len()] = index;
-                    // A field of one form of query is a list of one element. It takes its query's position, so that its
-                    // values rise or alternate from query to query.
+                    // Where queries have several forms, each field is stored as one list per query, of at most one
+                    // element. That element takes its query's position, so that values can rise or alternate from query
+                    // to query.
                     let place = if count == 1 { list.place } else { (index, count) };
                     let spot = Spot { domain, variables, path: &path, place, length };
                     let item = self.part(&spot, style)?;

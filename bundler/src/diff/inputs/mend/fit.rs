@@ -73,7 +73,7 @@ impl Mender<'_> {
         let part = self.variables[variable].part(path)?;
         let Value::List(items) = part else {
             if let (VariableRole::Size, Some(size)) = (domain.role, part.as_int()) {
-                // Sizes are chosen deliberately, so a size is clamped to its range and not redrawn.
+                // The kind of input chose each size on purpose, so a size is clamped to its range and not redrawn.
                 let (low, high) = Some(domain.ints(self.variables, path)).filter(|(low, high)| low <= high)?;
                 *self.variables[variable].part_mut(path)? = Value::Int(size.clamp(low, high));
             } else if part.length().is_none() || !domain.allows_part(part, self.variables, &mut path.to_vec()) {

@@ -208,8 +208,8 @@ impl<'a> Mender<'a> {
         self.set(knob, number, indices)
     }
 
-    /// If a series has one loop, and that is over an inner list such as the items of one formatted string, returns that
-    /// list and its range of lengths. Such items can be added and removed one at a time.
+    /// If a comprehension has one loop, and that is over an inner list such as the items of one formatted string,
+    /// returns that list and its range of lengths. Such items can be added and removed one at a time.
     fn items(&self, series: &'a Series, indices: Indices) -> Option<(Cell, (i64, i64))> {
         let [Loop { to: Formula::Length(list), .. }] = &series.loops[..] else { return None };
         let cell = self.sizing_cell(list, indices)?;
@@ -218,8 +218,8 @@ impl<'a> Mender<'a> {
         (cell.path.len() == 1 && domain.depth() == 2).then_some((cell, lengths))
     }
 
-    /// Appends an item to the inner list that a series loops over, and returns the loop indices of that item. Changing
-    /// an existing item instead could break another condition.
+    /// Appends an item to the inner list that a comprehension loops over, and returns the loop indices of that item.
+    /// Changing an existing item instead could break another condition.
     pub(super) fn add_item(&mut self, series: &'a Series, indices: Indices) -> Option<Indices> {
         let (Cell { variable, path, .. }, (_, most)) = self.items(series, indices)?;
         let length = self.variables[variable].part(&path)?.length().filter(|&length| (length as i64) < most)?;
@@ -237,7 +237,7 @@ impl<'a> Mender<'a> {
         Some(())
     }
 
-    /// Adds a few iterations to a series, by raising the upper bound of its outermost loop.
+    /// Adds a few iterations to a comprehension, by raising the upper bound of its outermost loop.
     pub(super) fn lengthen(&mut self, series: &'a Series, indices: Indices) {
         let more = self.drawer.rng.random_range(1..=8);
         self.change_iterations(series, more, indices);

@@ -1,4 +1,5 @@
-//! Lowers a total such as `sum(h[i] * w[i])` that no single number can fix, by capping all its numbers at one level.
+//! Lowers a total such as `sum(h[i] * w[i])` when changing one number is not enough, by clamping all its numbers to a
+//! common upper bound, the level.
 
 use super::Mender;
 use super::knobs::{Cell, knobs};

@@ -1,8 +1,8 @@
-//! Repairs ("mends") a random input, by changing it until it meets the problem's conditions. Rejection sampling would
-//! seldom finish, and would never reach a corner case.
+//! Mends a random input, by changing it until it meets the problem's conditions. Rejection sampling would seldom
+//! finish, and would never reach a corner case.
 //!
-//! Each round repairs every broken condition on its own, from the root of its formula down. One repair may break
-//! another condition, so there are several rounds. The last round changes nothing, and so verifies the result.
+//! Each round mends every broken condition on its own, from the root of its formula down. Mending one condition may
+//! break another, so there are several rounds. The last round changes nothing, and so verifies the result.
 
 mod fit;
 mod graphs;
@@ -41,19 +41,19 @@ struct Mender<'a> {
     chosen: &'a [usize],
     drawer: &'a mut Drawer,
     variables: &'a mut [Value],
-    /// Characters that exceeded a limit on their count, and that later repairs therefore avoid writing.
+    /// Characters that exceeded a limit on their count, and that later changes therefore avoid writing.
     scarce: Vec<u8>,
     changes: usize,
-    /// Whether this is the first round of repair, which changes as little as it can. Later rounds redraw colliding
-    /// values entirely, or they could collide for ever.
+    /// Whether this is the first round of mending. Where values must be distinct, it first redraws just one term of a
+    /// duplicate. Later rounds redraw every term, or the duplicate might never go away.
     is_first_round: bool,
     evaluations: std::cell::Cell<u64>,
 }
 
-/// The result of trying to repair an input.
+/// The result of trying to mend an input.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Mending {
-    /// The repair succeeded: each variable is in its domain, and each condition holds.
+    /// Mending succeeded: each variable is in its domain, and each condition holds.
     Done,
     Failed,
     TooCostly,
@@ -63,7 +63,7 @@ pub fn mend(constraints: &Constraints, drawer: &mut Drawer, variables: &mut [Val
     mend_among(&constraints.order, constraints, drawer, variables)
 }
 
-/// Repairs a partly drawn input, for only those conditions whose variables are all among the `chosen` ones.
+/// Mends a partly drawn input, for only those conditions whose variables are all among the `chosen` ones.
 pub(super) fn mend_among(
     chosen: &[usize],
     constraints: &Constraints,
@@ -127,14 +127,14 @@ impl<'a> Mender<'a> {
         self.environment(indices).truth(formula) == Some(truth)
     }
 
-    /// Returns the values of the loop indices at each iteration of a series that passes its filter.
+    /// Returns the values of the loop indices at each iteration of a comprehension that passes its filter.
     fn iterations(&self, series: &Series, indices: Indices) -> Vec<Indices> {
         let mut iterations = Vec::new();
         self.environment(indices).each(series, &mut |environment| iterations.push(environment.indices));
         iterations
     }
 
-    /// Returns the loop indices of the iterations at which the series' body evaluates to `truth`.
+    /// Returns the loop indices of the iterations at which the comprehension's body evaluates to `truth`.
     fn iterations_where(&self, series: &Series, truth: bool, indices: Indices) -> Vec<Indices> {
         let mut iterations = Vec::new();
         self.environment(indices).each(series, &mut |environment| {
@@ -203,8 +203,8 @@ impl<'a> Mender<'a> {
         }
     }
 
-    /// Changes the input until `is_free` accepts the hash of the series' value at every iteration. `is_free` is called
-    /// once for each new value, so it may record them.
+    /// Changes the input until `is_free` accepts the hash of the comprehension's value at every iteration. `is_free` is
+    /// called once for each new value, so it may record them.
     fn avoid(&mut self, series: &'a Series, indices: Indices, is_free: &mut dyn FnMut(u64) -> bool) {
         let key = |mender: &Self, iteration| {
             mender.environment(iteration).datum(&series.body).as_ref().map(value::fingerprint)
@@ -230,8 +230,8 @@ impl<'a> Mender<'a> {
             failures = if is_new { 0 } else { failures + 1 };
             left += usize::from(!is_new);
         }
-        // Elements that found no unused value are cut. If values run out after the first round too, other conditions
-        // need some of them as well, so cut at least a quarter.
+        // Drop as many iterations as found no unused value. If values still run out after the first round, other
+        // conditions are competing for them, so drop at least a quarter of the iterations.
         if left > 0 && !self.is_first_round {
             left = left.max(iterations / 4);
         }
@@ -239,7 +239,7 @@ impl<'a> Mender<'a> {
     }
 
     /// Sorts the lists in a condition on neighbours, such as `a[i] <= a[i + 1]`, if that fixes most of its violations.
-    /// Repairing one pair at a time would take a round for each element.
+    /// Mending one pair at a time would take a round for each element.
     fn sort_if_that_helps(&mut self, condition: &Formula) {
         let Formula::Gather(Aggregate::All, series) = condition else { return };
         let is_shifted = |position: &Formula| matches!(position, Formula::Arithmetic(..)) && position.has_index();

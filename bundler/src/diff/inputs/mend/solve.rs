@@ -37,15 +37,15 @@ impl<'a> Mender<'a> {
         if is_done.is_some() {
             return;
         }
-        // Try lengths and sizes last, since they were chosen deliberately.
+        // Try lengths and sizes last, since the kind of input chose them on purpose, for example to be the largest.
         let mut knobs = knobs(formula);
         knobs.shuffle(&mut self.drawer.rng);
         let sizes = self.constraints.leading_sizes();
         knobs.sort_by_key(|knob| {
             matches!(knob, Formula::Length(_)) || knob.root().is_some_and(|(variable, _)| sizes.contains(&variable))
         });
-        // Solving `h * w <= c` for one variable gives a thin grid, so sometimes cap both at one level for a square
-        // grid.
+        // Solving `h * w <= c` for one variable gives a thin grid, so sometimes lower both to a common bound, which
+        // gives a square one.
         let is_of_sizes = knobs.len() > 1 && formula.variables().iter().all(|variable| sizes.contains(variable));
         if is_of_sizes && self.drawer.rng.random_bool(0.4) && self.level(formula, wanted, indices).is_some() {
             return;
@@ -106,7 +106,7 @@ impl<'a> Mender<'a> {
         self.is(formula, wanted, indices).then_some(())
     }
 
-    /// Repairs a substring test such as `"ab" in s`: writes the substring at a random position, or breaks every
+    /// Mends a substring test such as `"ab" in s`: writes the substring at a random position, or breaks every
     /// occurrence of it.
     fn place_text(&mut self, pair: &[Formula; 2], wanted: bool, indices: Indices) -> Option<()> {
         let part = match self.environment(indices).datum(&pair[0])? {

@@ -106,8 +106,8 @@ impl ArgumentShrinker<'_, '_> {
                 start += if is_cut { 0 } else { size };
             }
         }
-        // A sum that overflows may need every element, so also try removing one while making the others as large as
-        // possible.
+        // Removing any element may stop a sum from overflowing, so also try removing one while making the others as
+        // large as possible.
         let domain = &self.constraints.domains[index];
         while let Some(length @ 2..) = self.best[index].length().filter(|_| domain.is_whole()) {
             let cut_and_enlarge = |input: &mut Input| {

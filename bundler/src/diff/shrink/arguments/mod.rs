@@ -93,7 +93,7 @@ impl ArgumentShrinker<'_, '_> {
         Ok(true)
     }
 
-    /// Repairs a shrunk candidate until it meets the constraints. Returns its variables, and the input that they make.
+    /// Mends a shrunk candidate until it meets the constraints. Returns its variables, and the input that they make.
     fn make_legal(&self, mut candidate: Vec<Value>) -> Option<(Vec<Value>, Input)> {
         let constraints = self.constraints;
         if let Some(input) = self.follow_bounds(&mut candidate).and_then(|()| constraints.input(candidate[..].into())) {
@@ -102,7 +102,7 @@ impl ArgumentShrinker<'_, '_> {
         if (constraints.is_plain() && constraints.layout.is_none()) || candidate == self.best {
             return None;
         }
-        // Repair may add as much as shrinking removed, so a repaired candidate is kept only if it is still smaller.
+        // Mending may add as much as shrinking removed, so a mended candidate is kept only if it is still smaller.
         if mend(constraints, &mut Drawer::new(self.steps as u64, 0), &mut candidate) != Mending::Done {
             return None;
         }

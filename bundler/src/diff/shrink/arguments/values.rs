@@ -130,7 +130,8 @@ impl ArgumentShrinker<'_, '_> {
                 // fails.
                 let (mut passing, mut failing) =
                     (i128::from(simplest(domain.ints(&self.best, path), 0)), i128::from(number));
-                // In a nested list, the value nearest to zero has been tried only for whole rows, so try it here first.
+                // The search assumes that the value nearest to zero passes. In a nested list, the earlier step tried it
+                // only on whole rows, so try it on this element first.
                 if path.len() > 1 && passing != failing && self.attempt(set(Value::Int(passing as i64)))? {
                     return Ok(());
                 }
