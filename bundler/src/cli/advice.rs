@@ -54,8 +54,8 @@ pub fn on_unused_files(saved: &CaseFiles<'_>, project: &Project, problem: &Probl
     (!unused.is_empty()).then(|| fault!("not used as cases: {names}").help(help))
 }
 
-/// Returns the constraints in the statement that the tool could not parse. Bounds that `format.txt` omits are listed
-/// too, because they have no default and had to be guessed.
+/// Returns the constraints that the tool could not parse. Each bound that `format.txt` omits is listed too, because the
+/// tool had to guess it.
 fn unread(problem: &Problem) -> Vec<String> {
     let mut unread = problem.unread.clone();
     if let Some(format) = problem.format.get().filter(|_| problem.trusted_constraints().is_some()) {
@@ -87,8 +87,8 @@ pub fn on_doubtful_failure(report: &Report, problem: &Problem) -> Option<String>
     })
 }
 
-/// Returns a note if a passing search tried few inputs, because a validator slowed it or the constraints rejected most
-/// of them. Such a search finds little, and passes all the same.
+/// Returns a note if a passing search tried few inputs, because the validator, which is a process for each input,
+/// slowed it, or because the constraints rejected most of them.
 fn on_too_few_inputs(report: &Report, problem: &Problem) -> Option<String> {
     problem.constraints().filter(|_| report.failure().is_none())?;
     let SupplyStats { validated, given_up } = &report.supply;
@@ -195,8 +195,8 @@ fn looser_comparison(trial: &Trial, problem: &Problem) -> Option<String> {
     problem.comparison.suggest(answers.find(|answer| !problem.comparison.accepts(answer, standard))?, standard)
 }
 
-/// Returns a note if the checker got the solution's own output as the expected answer. A checker that only compares
-/// `OUTPUT` with `ANSWER` can find nothing wrong then.
+/// Returns a note if some cases had no known answer and only one side ran. The checker then gets the solution's output
+/// as both `OUTPUT` and `ANSWER`, so one that only compares the two can find nothing wrong.
 pub fn on_checker(report: &Report, problem: &Problem) -> Option<String> {
     let unknown = report.cases - report.with_expected;
     (problem.checker.is_some() && report.usage.len() == 1 && unknown > 0).then(|| {

@@ -21,7 +21,8 @@ fn file_of(project: &Project, problem: &Problem) -> PathBuf {
     project.workspace.arena_folder().join(paths::file_name(&problem.name, "challenge"))
 }
 
-/// Deletes the saved input that broke an earlier rival's solution, so that it is not pasted against the current one.
+/// Deletes the challenge file that an earlier `diff --cpp` wrote, so that the user does not paste it against another
+/// contestant's solution.
 pub fn forget(project: &Project, problem: &Problem) -> Result<()> {
     let file = file_of(project, problem);
     if file.exists() {
@@ -30,8 +31,9 @@ pub fn forget(project: &Project, problem: &Problem) -> Result<()> {
     Ok(())
 }
 
-/// Saves the failing input as a challenge, and returns the text that presents it. Returns `None` unless the rival's C++
-/// alone may be at fault. The input is neither indented nor cut, so that it can be pasted.
+/// Saves the failing input of `diff --cpp` as a challenge, and returns the text that presents it. Returns `None` if the
+/// user's own Rust is at fault, or fails just as the other contestant's C++ does. The input is neither indented nor
+/// cut, so that it can be pasted.
 pub fn text(trial: &Trial, occasion: Occasion, project: &Project, problem: &Problem) -> Result<Option<String>> {
     let mut conditions = match trial.culprit().map(|run| run.side) {
         _ if trial.is_fault_shared() => return Ok(None),

@@ -71,15 +71,16 @@ pub fn copy(bytes: &[u8], what: &str) -> Result<()> {
 }
 
 fn pipe_to(file: &Path, tool: &[&str], text: &str) -> std::io::Result<bool> {
-    // Some clipboard programs keep running to serve the clipboard, so they must not hold the tool's output open, or be
-    // killed with a run of `watch`.
+    // Some clipboard programs keep running to serve the clipboard. So they must not hold the tool's output open, and
+    // they get their own process group, because `watch` stops a run by killing the run's group.
     let mut child = process::in_new_process_group(&mut Command::new(file))
         .args(&tool[1..])
         .stdin(Stdio::piped())
         .stdout(Stdio::null())
         .stderr(Stdio::null())
         .spawn()?;
-    // clip.exe reads any input but UTF-16 in the console's code page, and would copy a byte order mark as text.
+    // clip.exe gets UTF-16, because it decodes any other input in the console's code page. It gets no byte order mark,
+    // which it would copy as text.
     let bytes = encoding::encode(text, if tool[0] == "clip.exe" { UTF_16LE } else { UTF_8 });
     let written = child.stdin.take().map(|mut input| input.write_all(&bytes));
     Ok(child.wait()?.success() && written.is_some_and(|written| written.is_ok()))

@@ -97,7 +97,8 @@ fn guess_class(file: &Path, judge: &Judge) -> Result<Option<String>> {
 }
 
 /// Opens the project, if there is one to use. A C++ file named on the command line needs no project, but takes the
-/// settings of the enclosing one. That project must load only if it has problem metadata or a flag selects it.
+/// settings of the enclosing one. If that project fails to load it is ignored, unless it has problem metadata or a flag
+/// selects it.
 fn open_if_wanted(args: &Args) -> Result<(Option<Project>, Judge)> {
     let ProjectFlags { package, manifest_path, judge, .. } = &args.project;
     let nearest = nearest_manifest(&std::env::current_dir()?);

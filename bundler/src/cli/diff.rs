@@ -90,8 +90,8 @@ fn save(trial: &Trial, problem: &Problem) -> Result<()> {
         terminal::eprintln(format_args!("The case is already saved, at {}", case.place));
         return Ok(());
     }
-    // An overflowing case is saved without its answer. If the Rust got a saved answer right in spite of the overflow,
-    // later runs would conclude that it wraps on purpose.
+    // A saved case that overflows and still gets its answer right is taken as a sign that the Rust wraps on purpose,
+    // and turns the overflow checks off. So a case that overflows is saved without its answer.
     let answer = trial.expected.as_ref().filter(|_| trial.overflow.is_none());
     let file = case_files::save(&problem.cases, signature, &trial.input, answer)?;
     let caveat = match (answer, &trial.overflow) {

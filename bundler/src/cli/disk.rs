@@ -8,8 +8,8 @@ use crate::host::cache;
 use crate::platform::paths;
 use crate::process;
 
-/// A disk with less free space than this counts as full. It is more than zero because a failed build has freed what it
-/// wrote, and a few linkers at once need this much.
+/// A disk with less free space than this counts as full. Zero would be too low: a build that runs out of space deletes
+/// its partial output, so some space is free again by the time that it is measured.
 const LEAST_FREE_BYTES: u64 = 16 << 20;
 
 /// Returns an error if one of the disks that the tool writes to is full. Call it after a command has failed.

@@ -18,7 +18,7 @@ use crate::scaffold::{Arrival, Languages, Round};
 use crate::text::wording::{counted, listed};
 use crate::watch::{Preparer, WatchScope, WatchedProblem, Watcher};
 
-/// How long `listen` waits for a problem to arrive before it checks on the background build.
+/// How long `listen` waits for a problem to arrive before it checks on the background build of earlier problems.
 const PAUSE: Duration = Duration::from_millis(100);
 
 #[derive(clap::Args)]
@@ -43,7 +43,8 @@ pub struct Args {
     recipe: RecipeFlags,
 }
 
-/// Tracks which problems of each batch have arrived, and how many problems could not be saved.
+/// Tracks which problems of each batch have arrived, and how many could not be saved. Here a batch is the problems that
+/// one click on the browser extension sends.
 #[derive(Default)]
 struct BatchTally {
     batches: BTreeMap<String, BTreeSet<(String, Option<String>)>>,

@@ -168,7 +168,8 @@ fn what_was_read(statement: &ClassStatement) -> Vec<String> {
     let ClassStatement { signature, examples, .. } = statement;
     let mut lines = vec![format!("Read {}: {signature}, with {}", signature.class, counted(examples.len(), "example"))];
     for (param, declared) in signature.params.iter().zip(&statement.constraints) {
-        // A parameter's first two TOML lines are its name and its type, which the signature has already shown.
+        // `lines` gives the parameter's metadata as TOML. The first two keys are its name and its type, which are
+        // skipped because the signature shows them.
         let keys = listed(declared.lines().iter().skip(2));
         lines.push(format!("  {}: {}", param.name, if keys.is_empty() { "no constraints" } else { &keys }));
     }

@@ -26,7 +26,8 @@ impl OutputFlags {
             return Ok(Status::WouldFail);
         }
         match &self.output {
-            // A device or a pipe, such as `/dev/stdout`, is written directly, because a rename cannot replace it.
+            // A regular file is replaced atomically by a rename. That cannot work on a device or a pipe, such as
+            // `/dev/stdout`, so it is written directly.
             Some(path) if path.exists() && !path.is_file() => fs_err::write(path, text)?,
             Some(path) if path.as_os_str() != "-" => {
                 pack::protect_sources(path, sources)?;

@@ -105,8 +105,8 @@ pub fn run(args: &Args) -> Result<Status> {
     copied.map(|_| Status::Success)
 }
 
-/// Tests the submissions and writes them to `dist`. If they would fail, it prints why and returns `None`. `note_suffix`
-/// is appended to the note that says that nothing was written.
+/// Tests the submissions and writes them to `dist`. If they would fail, it prints why and a note that nothing was
+/// written, and returns `None`. `note_suffix`, such as "; nothing was submitted", ends that note.
 pub fn pack(
     flags: &SharedFlags,
     project: &Project,

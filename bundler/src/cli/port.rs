@@ -109,8 +109,8 @@ impl Porter<'_> {
             return Ok(Report::default());
         }
         process::catch_interrupts()?;
-        // The Rust is bundled without checks or the judge's rules: translating it has just verified the bundle, and the
-        // judge need not accept Rust at all.
+        // The bundle's proof is skipped, because the translation has just made it. The judge's restrictions are left
+        // out, because only the C++ is submitted, and the judge may not accept Rust at all.
         let judge = self.judge.for_rust_helpers();
         let rust =
             pack::bundled(project, &rust::Options { judge: judge.clone(), skip_check: true, ..self.rust_options() })?;

@@ -5,8 +5,8 @@ use super::{report, terminal};
 use crate::diagnostic::Result;
 use crate::diff::{Input, Report, Verdict};
 
-/// The verdict and the input of a failure, which identify it. The real submission decides the result, and this only
-/// avoids printing a failure that the preview has already shown.
+/// The verdict and the input of a failure, which identify it. If the full run that follows a preview finds the same
+/// failure, it is not printed again.
 #[derive(PartialEq)]
 pub struct FailureKey(Verdict, Input);
 
@@ -27,8 +27,8 @@ pub fn show(tester: &Tester<'_>) -> Result<Option<FailureKey>> {
             })?;
             Ok(FailureKey::in_report(&report))
         }
-        // A class problem's quick build is an unchecked bundle, whose errors do not point at the user's own lines. So
-        // they are left for the full build to report.
+        // A class problem's draft is compiled from the bundle, so its errors point at the bundle and not at the user's
+        // files. The full build, which follows, reports them instead.
         Err(_) if tester.problem.class().is_some() => Ok(None),
         Err(error) => Err(error),
     }

@@ -44,7 +44,8 @@ pub fn run(args: &Args) -> Result<Status> {
         Some(_) => fault!("cannot submit: this problem has no solution in that language"),
         None => fault!("cannot submit: the judge does not take Rust").help("set `derive-cpp = true` in the metadata"),
     })?;
-    // An interactive problem without an interactor has no case that could be run, so it may be submitted untested.
+    // A solution that ran on no case is not submitted. The exception is an interactive problem without an interactor,
+    // on which no case can run.
     if tested.report.cases == 0 && !problem.lacks_interactor() {
         return Err(fault!("{NOT_SENT}, because no case was run")
             .help(format!("add a sample, or send {} yourself", paths::shown(&file.path))));

@@ -62,8 +62,8 @@ impl<'a> Tester<'a> {
         self.cpp.get_or_init(|| self.cpp_flags.for_judge(Some(self.project), &self.rust.judge)).clone()
     }
 
-    /// Builds everything that the problem's first save will need, and runs nothing. Errors are ignored, because the run
-    /// after that save reports them.
+    /// Builds a new problem ahead of time and runs nothing, so that the run after the user's first save finds the
+    /// caches filled. Errors are ignored, because that run reports them.
     pub fn prepare(mut self) {
         let (project, problem) = (self.project, self.problem);
         if problem.cpp.is_some()

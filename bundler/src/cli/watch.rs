@@ -34,8 +34,8 @@ pub fn run(args: &Args) -> Result<Status> {
     keep_watching(watcher, |pause, _| std::thread::sleep(pause))
 }
 
-/// Runs the watch loop until Ctrl-C. `pause` is called between polls, and may spend the time that it gets on other
-/// work.
+/// Runs the watch loop until Ctrl-C. Between polls, `pause` is called with the time to wait, which it may spend on
+/// other work.
 pub fn keep_watching(mut watcher: Watcher<'_>, mut pause: impl FnMut(Duration, &mut Watcher<'_>)) -> Result<Status> {
     while !process::interrupted() {
         pause(watcher.step()?, &mut watcher);

@@ -21,8 +21,8 @@ pub type Position = (u32, u32);
 #[derive(Clone, Default)]
 pub struct Origins {
     paths: Vec<PathBuf>,
-    /// One entry for each piece of the submission, in order: where the piece starts, the index of its source file in
-    /// `paths`, and its line in that file.
+    /// One entry for each mapped token or line of the submission, in order: where it starts, the index of its source
+    /// file in `paths`, and its line in that file.
     pieces: Vec<(Position, usize, usize)>,
 }
 
@@ -51,8 +51,8 @@ impl Origins {
         self
     }
 
-    /// Returns the source line of the first piece that starts at or after `position` on the same line of the
-    /// submission, or else of that line's last piece.
+    /// Returns the source line of the first entry of the map at or after `position` on the same line of the submission,
+    /// or else of that line's last entry.
     pub fn place(&self, position: Position) -> Option<SourceLocation> {
         let next = self.pieces.partition_point(|&(start, ..)| start < position);
         let mut near = [Some(next), next.checked_sub(1)].into_iter().filter_map(|index| self.pieces.get(index?));
@@ -73,7 +73,7 @@ impl Origins {
         PLACE.replace_all(output, traced).into_owned()
     }
 
-    /// Returns, in order, the user's source lines that a program's output refers to: those that `trace` would insert.
+    /// Returns, in order, the user's source line for each `NAME:LINE` of the submission in a program's output.
     pub fn places_in(&self, name: &str, output: &str) -> impl Iterator<Item = SourceLocation> {
         PLACE.captures_iter(output).filter_map(move |found| self.place_of(name, &found))
     }

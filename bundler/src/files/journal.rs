@@ -52,8 +52,8 @@ pub fn note(path: &Path) {
     let Some(mut journal) = JOURNAL.get() else { return };
     let Ok(path) = std::path::absolute(path) else { return };
     if let Ok(line) = serde_json::to_string(&(&path, Stamp::of(&path))) {
-        // Threads share the journal, so each line is one write. An error is ignored, because the run's own writes will
-        // then fail too.
+        // Each line is one write, so that threads do not interleave. An error, such as a full disk, is ignored, because
+        // it also fails the run's other writes, which report it.
         let _ = journal.write_all(format!("{line}\n").as_bytes());
     }
 }

@@ -50,10 +50,11 @@ pub fn read_document(path: &Path) -> Result<toml_edit::DocumentMut> {
     })
 }
 
-/// Returns the files that a compiler read, from its dependency list in make's syntax. After the list's first rule, each
-/// file has an empty rule of its own, `FILE:`.
+/// Returns the files that a compiler read, from its dependency list in make's syntax. It parses only the empty rule
+/// `FILE:` that the list has for each file, as rustc and `-MP` write it.
 pub fn read_dependencies(list: &Path) -> Result<Vec<PathBuf>> {
-    // MinGW writes paths in the locale's code page. A path that is not UTF-8 decodes to one that does not exist.
+    // MinGW writes paths in the locale's code page, so decoding is lossy. A garbled path names no file, and the cache
+    // counts such a path as always changed.
     let text = encoding::decode_lossily(&read_bytes(list)?);
     let rules = text.lines().filter(|line| !line.starts_with('#')).filter_map(|line| line.strip_suffix(':'));
     Ok(rules.map(|path| PathBuf::from(path.replace("\\ ", " ").replace("\\#", "#").replace("$$", "$"))).collect())
@@ -69,7 +70,7 @@ impl Staged {
         let path = paths::canonical(path).or_else(|_| std::path::absolute(path))?;
         let folder = path.parent().ok_or_else(|| fault!("cannot write to {}", path.display()))?;
         fs_err::create_dir_all(folder)?;
-        // `File::create_new` gives the file the usual permissions, which a temporary file does not get by default.
+        // By default only its owner can read a temporary file. `File::create_new` gives it the usual permissions.
         let mut file = tempfile::Builder::new().make_in(folder, |name| std::fs::File::create_new(name))?;
         file.write_all(content)?;
         Ok(Self(file, path))

@@ -146,8 +146,8 @@ pub fn watching_folder(kind: &str, key: Key, build: impl FnOnce(&Path) -> Result
     let staged = scratch()?;
     let watched = build(staged.path())?;
     write_checked(&staged.path().join(SEAL), &(content_of(staged.path()), watched))?;
-    // The rename fails if another run has just created the entry, which is then used. It also fails on Windows while a
-    // program of the outdated entry is still running, and then the scratch folder is used instead.
+    // The rename fails if another run has just created the entry, which is then used. It also fails if an outdated
+    // entry could not be deleted, as on Windows while a program in it runs. The scratch folder is then kept and used.
     if fs_err::rename(staged.path(), &path).is_ok() || is_valid(&path) {
         return Ok(path);
     }
@@ -185,8 +185,8 @@ pub fn record<T: Serialize + DeserializeOwned>(
     Ok(fresh.0)
 }
 
-/// Returns the value that was last stored for `key`, without checking whether its inputs have changed. So call it
-/// directly only for a hint that is verified when it is used.
+/// Returns the value that was last stored for `key`, without checking whether its inputs have changed. The value may be
+/// stale, so the caller must verify it or use it only as a hint.
 pub fn recall<T: DeserializeOwned>(kind: &str, key: Key) -> Result<Option<T>> {
     let path = path_of(kind, key)?;
     mark_used(&path);

@@ -76,8 +76,8 @@ pub fn cargo() -> Command {
     command
 }
 
-/// Returns the `rustc` to run when Cargo's configuration names none. Like Cargo, it bypasses rustup's proxy if rustup
-/// has already chosen the toolchain, because the proxy takes longer to start than the compiler.
+/// Returns the `rustc` to run when Cargo's configuration names none. If `RUSTUP_TOOLCHAIN` names the toolchain, this
+/// bypasses rustup's proxy as Cargo does, because the proxy takes longer to start than the compiler.
 pub fn default_rustc() -> PathBuf {
     let executable = |folder: &Path, name: &str| folder.join(name).with_extension(env::consts::EXE_EXTENSION);
     let size = |folder: &Path, name: &str| executable(folder, name).metadata().map(|file| file.len()).ok();

@@ -63,7 +63,8 @@ pub enum CppDialect {
     Gnu,
 }
 
-/// A judge's limit on unused code. A submission breaks it only if it exceeds both the count and the percentage.
+/// A judge's limit on unused code. A submission breaks it only if its unused code exceeds both this many characters and
+/// this percentage of the submission.
 #[derive(Clone, Copy, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct UnusedCode {
@@ -144,8 +145,8 @@ impl Judge {
         Self { rust_flags: self.rust_flags.clone(), ..Self::default() }
     }
 
-    /// Returns the judge's target triple, or `None` for this machine's own target. A judge whose profile names no
-    /// target is assumed to run Linux, so `None` is returned only on a Linux machine.
+    /// Returns the judge's target triple. A judge whose profile names none is assumed to run Linux: the result is then
+    /// `None` on a Linux machine, meaning this machine's own target, and the usual Linux target on any other.
     pub fn rust_target(&self) -> Option<&str> {
         self.target.as_deref().or((System::HERE != System::Linux).then_some(USUAL_TARGET))
     }
@@ -171,8 +172,8 @@ impl Judge {
             && self.rust_version().is_none_or(|rust| edition <= Edition::newest_in(rust))
     }
 
-    /// Returns the edition nearest to `own` that the judge accepts. A newer one is preferred, because code migrates
-    /// forwards.
+    /// Returns the edition nearest to `own` that the judge accepts. A newer one is preferred, because rustc can migrate
+    /// code to a newer edition but not to an older one.
     pub fn edition_for(&self, own: Edition) -> Edition {
         let accepted = || Edition::ALL.into_iter().filter(|&edition| self.accepts_edition(edition));
         accepted().find(|&edition| edition >= own).or(accepted().next_back()).unwrap_or(own)

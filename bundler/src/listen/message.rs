@@ -15,7 +15,7 @@ const LONGEST_URL: usize = 2000;
 
 pub struct Message {
     pub task: Task,
-    /// The group of problems that this one was sent with. A problem without one is a batch by itself.
+    /// The group of problems that this one was sent with. `None` counts as a group of one.
     pub batch: Option<Batch>,
     /// Notes for the user about fields of the message that could not be used.
     pub notes: Vec<String>,

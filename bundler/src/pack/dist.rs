@@ -14,20 +14,22 @@ pub struct Backup {
 }
 
 /// Writes the submissions, all in full before any is renamed into place, and returns the backups that it made. The
-/// folder `records` holds hashes of what was written. If it is lost, the only cost is one needless backup.
+/// folder `records` holds hashes of what the tool wrote, and an old file that matches none counts as edited by the
+/// user. So losing that folder costs only a needless backup.
 pub fn write(submissions: &[(PathBuf, &[u8])], records: &Path) -> Result<Vec<Backup>> {
     let staged = submissions.iter().map(|(path, text)| Staged::new(path, text)).collect::<Result<Vec<_>>>()?;
     let mut backups = Vec::new();
     for &(ref path, text) in submissions {
         let record = records.join(fingerprint(path.as_os_str().as_encoded_bytes()));
-        // The old file is read without the `files` module, whose journal would make `watch` take its replacement for a
-        // save by the user.
+        // The `files` module would record this read in the journal, and `watch` would then take the file's replacement
+        // for a save by the user. So the old file is read directly.
         let old = if path.exists() { fs_err::read(path)? } else { text.to_owned() };
         let is_ours = std::fs::read_to_string(&record).is_ok_and(|written| written.contains(&fingerprint(&old)));
         if old != text && !is_ours {
             backups.push(Backup { original: path.clone(), copy: back_up(path, &old)? });
         }
-        // `watch` may kill this run at any moment, so the record lists the hashes of both the old and the new content.
+        // `watch` may kill this run before the file is replaced, so both the old and the new content are recorded as
+        // the tool's own. Neither then looks like an edit to the next run.
         files::write_atomic(&record, format!("{}\n{}\n", fingerprint(&old), fingerprint(text)))?;
     }
     staged.into_iter().try_for_each(Staged::commit)?;

@@ -35,8 +35,8 @@ impl CppOptions {
         let standard = judge.cpp_standard(self.standard.or(metadata.and_then(|metadata| metadata.cpp_standard())))?;
         let mut judge = judge.clone();
         if let Some(project) = project.filter(|_| !judge.is_named()) {
-            // With no judge named, the arena's limit on unused code applies. It only gives a warning, and only for a
-            // solution class, which is most likely meant for the arena.
+            // With no judge named, a solution class is most likely meant for the arena, so the arena's limit on unused
+            // code is used. It only gives a warning, and does not apply to a whole program.
             judge.unused_code = project.arena()?.unused_code;
         }
         Ok(cpp::Options {
@@ -106,7 +106,8 @@ fn has_rust(project: &Project, problem: &Problem) -> bool {
 pub fn bundled(project: &Project, options: &rust::Options) -> Result<rust::Bundle> {
     let bundle =
         rust::bundle(project, project.target()?, &rust::Options { purpose: rust::Purpose::Run, ..options.clone() })?;
-    // The bundle's inputs are added to the journal here, because some of them were read only by rustc.
+    // `watch` learns from the journal which files to watch. The tool records its own reads there, but some of the
+    // bundle's inputs were read only by rustc.
     for file in &bundle.files_read {
         journal::note(file);
     }

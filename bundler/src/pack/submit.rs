@@ -15,7 +15,8 @@ use crate::project::{Project, member};
 const EXAMPLE: &str = r#"submit = ["oj", "submit", "{url}", "{file}"]"#;
 
 static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\{(file|url|id)\}").expect("a valid pattern"));
-/// Matches an argument or a flag's value that is only a name in braces, such as `{task}` or `--id={task}`.
+/// Matches an argument or a flag's value that looks like a placeholder, such as `{task}` or `--id={task}`, so that an
+/// unknown one can be reported.
 static NAME_IN_BRACES: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"^(-[\w-]+=)?\{\w+\}$").expect("a valid pattern"));
 
@@ -97,8 +98,8 @@ fn no_command() -> Diagnostic {
         .help(format!("add a line such as `{EXAMPLE}` to [package.metadata.arena], to the workspace's, or to {config}"))
 }
 
-/// Returns the problem's URL from the metadata. The URL may have come from a web page, so it is rejected if it or its
-/// last segment could be mistaken for a command-line flag.
+/// Returns the problem's URL from the metadata. It may have come from a web page, and it and its last segment become
+/// the arguments `{url}` and `{id}`, so it is rejected if either could be mistaken for a flag.
 fn url_of(project: &Project) -> Result<&str> {
     let help = "set `url` in [package.metadata.arena] to the address of the problem's page";
     let url =

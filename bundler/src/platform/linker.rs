@@ -27,7 +27,8 @@ impl Linker {
         Self::of_system(System::HERE, version)
     }
 
-    /// Returns a system's linker. On Windows that depends on the target triple, which `description` may contain.
+    /// Returns a system's linker. On Windows it is Microsoft's if `description`, a target triple or a compiler's
+    /// version output, names an MSVC target, and otherwise MinGW's.
     fn of_system(system: System, description: &str) -> Self {
         match system {
             System::Windows if description.contains("-windows-msvc") => Self::Microsoft,

@@ -55,7 +55,8 @@ mod tests {
         let mut tool = Command::new("sh");
         tool.args(["-c", "(sleep 20 >/dev/null; echo survived) >pipe & wait"]).current_dir(&folder);
         let running = Background::start(&mut tool, "", folder.path()).unwrap();
-        // Opening the FIFO blocks until the child has started, and reading it blocks until the child has ended.
+        // A subshell holds the FIFO's write end. So opening the FIFO blocks until the subshell has started, and reading
+        // it blocks until the subshell has ended.
         let fifo = File::open(pipe).unwrap();
         running.stop_with_children();
         assert_eq!(std::io::read_to_string(fifo).unwrap(), "");

@@ -4,7 +4,7 @@ use super::MAX_OUTPUT_BYTES;
 
 const MAX_LOG_BYTES: usize = 1 << 20;
 
-/// Which part of a stream to keep. `Start` and `End` keep a megabyte or so.
+/// Which part of a stream to keep: all of it, or about its first or its last megabyte.
 pub enum Keep {
     All,
     Start,

@@ -11,8 +11,8 @@ pub const MAX_OUTPUT_BYTES: usize = 64 << 20;
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Confinement {
-    /// The wall-clock time limit. For a test driver that runs many cases, the clock restarts whenever it writes
-    /// answers.
+    /// The wall-clock time limit. A test driver calls a solution class on many cases and writes the answers to a file,
+    /// so its clock restarts whenever that file grows.
     pub time: Duration,
     /// The limit on address space in bytes, or on committed memory on Windows. Where the system cannot refuse
     /// allocations, the program is killed once this much of it is resident.
@@ -70,9 +70,9 @@ impl fmt::Display for CrashKind {
 
 pub struct Finished {
     pub ending: Ending,
-    /// The program's stdout, or for a test driver the content of its answers file.
+    /// The program's stdout, or for a test driver the content of the file that it writes its answers to.
     pub answer: Vec<u8>,
-    /// The start of a test driver's stdout, which holds what the solution printed beside its answers.
+    /// The start of a test driver's stdout. The answers go to a file, so this holds only the solution's own prints.
     pub printed: Vec<u8>,
     /// The last part of the program's stderr.
     pub stderr: String,

@@ -110,8 +110,8 @@ impl Exchange {
                 self.talk.add(speaker, &output[self.recorded[index]..line_end]);
                 self.recorded[index] = line_end;
             }
-            // A program's peer gets end-of-file only after the exit has been recorded, so it is known which of the two
-            // ended first and so caused the other's end.
+            // The other program gets end-of-file only after this one's exit has been recorded. Otherwise it might exit
+            // in response, and seem to have ended first.
             if self.programs[index].has_ended() {
                 self.first_to_end = self.first_to_end.or(Some(speaker));
                 self.streams[index].hang_up_when_done();
@@ -135,8 +135,8 @@ impl Silence {
         Self { since: now, last_check: now, idle_checks: 0 }
     }
 
-    /// Returns whether the two programs are deadlocked. Where the system cannot tell a wait on a pipe from a sleep, the
-    /// silence has to last for the whole time limit.
+    /// Returns whether the two programs are deadlocked: both are idle, and blocked on their pipes. Where the system
+    /// cannot tell that from a sleep, they must instead have been silent for the whole time limit.
     fn is_deadlock(&mut self, programs: &mut [Running; 2], time_limit: Duration) -> bool {
         if self.last_check.elapsed() <= SUSPECT_SILENCE {
             return false;

@@ -58,7 +58,8 @@ impl LaunchSpec {
     pub fn command(&self) -> Command {
         let mut command = Command::new(&self.program);
         command.args(&self.arguments).env("RUST_BACKTRACE", "0");
-        // Without this setting, glibc reserves 64 MiB of address space for each thread's heap.
+        // Without this setting, glibc reserves 64 MiB for each thread's heap, which counts against the limit on address
+        // space.
         command.env("MALLOC_ARENA_MAX", "1");
         // On Windows, Python would otherwise read and write in the locale's code page.
         command.env("PYTHONUTF8", "1");

@@ -49,7 +49,7 @@ pub fn run_driver(command: &Command, answers: &Path, printing: Printing, limits:
     let [printed, stderr] = streams.map(|stream| stream.capture.bytes);
     let finished = running.stop()?.finished(stopped, &stderr);
     let answer = match fs_err::read(answers) {
-        // The driver died before its `main` could create the answers file.
+        // The driver creates the answers file in its `main`, so a missing file means that it died before then.
         Err(error) if error.kind() == io::ErrorKind::NotFound => Vec::new(),
         read => read?,
     };

@@ -7,8 +7,8 @@ use crate::diagnostic::{Diagnostic, Result, fault};
 /// A stack size that fits the deepest recursion that the tool's limits on nesting allow. Only the pages that are
 /// touched take memory.
 const DEEP_STACK_BYTES: usize = 512 << 20;
-/// If the limit on address space is lower than this, a few full-size deep stacks would use it up, so each gets a
-/// quarter of the usual size.
+/// If the limit on address space is lower than this, a few stacks of `DEEP_STACK_BYTES` would use it up, so each gets a
+/// quarter of that size.
 const SCARCE_ADDRESS_SPACE: u64 = 8 << 30;
 
 fn start<'s, R: Send + 's>(

@@ -11,8 +11,8 @@ use crate::diagnostic::{Diagnostic, Result, fault};
 use crate::files;
 use crate::host::toolchain::{self, Rustc};
 
-/// The most configuration files that `include` is followed to, which is far more than any real setup has. It ends a
-/// cycle of includes, which Cargo itself reports.
+/// The most configuration files that are read by following Cargo's `include` key. The limit is far above any real
+/// setup, and only stops a cycle of includes, which Cargo itself reports.
 const MAX_FILES: usize = 100;
 
 pub struct CargoConfig {

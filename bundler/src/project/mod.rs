@@ -62,8 +62,8 @@ impl Project {
         Ok(problem)
     }
 
-    /// Returns the path of the file that describes the input format: `NAME.format.txt` for one of the program's
-    /// `names`, or plain `format.txt` if the package has no other solution that it could be meant for.
+    /// Returns the path of the file that describes the input format: `NAME.format.txt`, where NAME is one of the
+    /// `names` that the program goes by, or plain `format.txt` if the program is the package's only solution.
     fn format_file(&self, names: &[String]) -> PathBuf {
         let home = member::folder_of(&self.package);
         let mut files: Vec<PathBuf> = names.iter().map(|name| home.join(format!("{name}.{FORMAT_FILE}"))).collect();

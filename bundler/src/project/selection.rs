@@ -67,7 +67,8 @@ pub fn choose_package<'w>(workspace: &'w Workspace, manifest: &Path, selection: 
     let is_default = |package: &Package| defaults.is_available() && defaults.contains(&package.id);
     let preferences: [&dyn Fn(&Package) -> bool; 8] = [
         &|package| here(package) && (described(package) || has_cases(package)),
-        // Unless exactly one package has problem metadata, the package of the current folder is the better guess.
+        // The current folder's package wins even without metadata or cases, unless exactly one member has problem
+        // metadata, which the next rule then picks.
         &|package| here(package) && runnable(package) && members.iter().filter(|p| described(p)).count() != 1,
         &described,
         &|package| is_default(package) && runnable(package),

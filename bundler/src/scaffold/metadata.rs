@@ -16,7 +16,7 @@ use crate::text::WordSet;
 static NOT_INHERITED: WordSet = WordSet::new(
     "name title url class method returns params require function unread cpp derive-cpp cases dist interactive",
 );
-/// The metadata keys that are copied from a template only if the problem is neither a class nor interactive.
+/// The metadata keys that are copied from a template only to a standard-input problem that is not interactive.
 static OF_PLAIN_PROGRAMS: WordSet = WordSet::new("compare input-file output-file");
 
 /// Builds the text of a TOML table. If a key is set twice, the first value wins.

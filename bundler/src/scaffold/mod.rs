@@ -40,7 +40,7 @@ pub enum Languages {
     Derived,
 }
 
-/// The description that a new package is generated from: a class problem's statement, or a whole program's task.
+/// What a new package is generated from: a class problem's statement, or a standard-input problem's description.
 #[derive(Clone, Copy)]
 pub enum ProblemSpec<'a> {
     Class(&'a ClassStatement),
@@ -153,7 +153,7 @@ impl ScaffoldPlan {
     }
 
     /// Writes the planned files. Each manifest is written after its package's other files, so that Cargo never sees
-    /// half a package. The first problem is written last, because `watch` starts with the newest.
+    /// half a package. The first problem is written last, because `watch` starts on the most recently modified problem.
     pub fn write(&self) -> Result<()> {
         let mut files: Vec<&NewFile> = self.files.iter().rev().chain(&self.edit).collect();
         files.sort_by_key(|file| (file.path.ends_with("Cargo.toml"), file.path.parent() == Some(&self.root)));

@@ -31,8 +31,9 @@ pub enum Arrival {
 }
 
 impl Round {
-    /// Starts a round in the current folder, or beside the workspace member that contains it. The workspace and the
-    /// template are checked now, so that an error that would fail every problem shows before the contest starts.
+    /// Starts a session of `listen` that creates packages in the current folder, or beside the workspace member that
+    /// contains it. The workspace and the template are checked now, so that an error that would fail every problem
+    /// shows before the contest starts.
     pub fn here(recipe: Recipe) -> Result<Self> {
         let mut folder = std::env::current_dir()?;
         if let Some(manifest) = nearest_manifest(&folder)
@@ -91,7 +92,8 @@ fn is_same(value: &Value, text: &str) -> bool {
     AnswerComparison { reading: Some(CompareMode::Lines), tolerance: None }.accepts(value, &Value::Text(text.into()))
 }
 
-/// Saves those of the task's samples whose input no saved case has. A saved case with a different answer gets a note.
+/// Saves each received sample whose input is in no saved case. If a saved case has the input with a different answer,
+/// it keeps that answer, and the user gets a note.
 fn add_samples(folder: PathBuf, task: &Task) -> Result<Arrival> {
     let (cases, saved) = (samples_folder(&folder, task), saved_samples(&folder, task)?);
     let (mut plan, mut stems, mut new_samples) =

@@ -66,7 +66,7 @@ impl Template {
             return Err(fault!("the template {} is a workspace", paths::shown(folder)).help("name one of its packages"));
         }
         let mut template = Self { folder: folder.to_owned(), files: Vec::new(), manifest };
-        // A package nested in the template is a library, which is depended on where it is and not copied.
+        // A package nested in the template is taken for a library. It is not copied: new problems depend on it by path.
         let is_copied = |entry: &DirEntry| {
             let is_excluded = NOT_COPIED.iter().any(|name| entry.path() == folder.join(name));
             !is_excluded && !entry.path().join("Cargo.toml").exists()

@@ -21,8 +21,9 @@ impl ManifestSnapshot {
         Some(Self { path: path.to_owned(), members, rest })
     }
 
-    /// Returns whether `saved` is this manifest, and its only change is new members. Such a change must not start a
-    /// run, which would put an old problem's submission on the clipboard.
+    /// Returns whether `saved` is this manifest, and its only change is new members, as when a problem is created. Such
+    /// a change must not rerun `pack` on the previous problem, which would put that problem's submission on the
+    /// clipboard.
     pub fn has_only_grown(&self, saved: &Path) -> bool {
         let Some(now) = (saved == self.path).then(|| Self::read(saved)).flatten() else { return false };
         let has_kept_all = self.members.iter().all(|member| now.members.contains(member));

@@ -192,8 +192,8 @@ impl<'a> Watcher<'a> {
             self.read.track(path.clone(), *stamp);
         }
         let Some(status) = status else { return Ok(()) };
-        // Only a successful run narrows the set of watched files: a failed one may have stopped before reading them
-        // all.
+        // Files that the run did not read are no longer watched, but only if it succeeded: a failed run may have
+        // stopped before reading them all.
         if status.success() {
             self.read.track_only(reads.iter().map(|(path, _)| path));
         }

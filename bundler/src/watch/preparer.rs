@@ -7,8 +7,8 @@ use std::time::{Duration, Instant};
 use super::run::{PackRun, RunPurpose};
 use super::survey::{WatchScope, WatchedProblem, WorkspaceSurvey};
 
-/// How long after a problem's arrival its build may start. A contest's problems arrive one after another, and each
-/// changes the workspace.
+/// How long to wait after the latest problem's arrival before building. A contest's problems arrive one after another,
+/// and each changes the workspace, which would make an earlier build stale.
 const SETTLING: Duration = Duration::from_millis(300);
 
 /// A queue of new problems to build ahead of time. It builds one at a time, and prints nothing.
@@ -21,7 +21,7 @@ pub struct Preparer {
 }
 
 impl Preparer {
-    /// Creates a preparer for `listen` without `--watch`, which has no scan of the workspace to share.
+    /// Creates a preparer that scans the workspace itself, for `listen` without `--watch`, where no watcher does so.
     pub fn for_round() -> Self {
         Self::knowing(&WorkspaceSurvey::take(&WatchScope::Round).unwrap_or_default())
     }

@@ -127,7 +127,7 @@ fn problems_of(package: &Package, selection: &Selection, root: &Path) -> Vec<(Wa
     }
     let mut files = [vec![manifest.to_owned()], metadata.helper_files()].concat();
     files.extend(package.targets.iter().flat_map(|target| member::sources(package, target)));
-    // Source folders are not watched, because notes and scratch files may come and go in them.
+    // Source files are watched but their folders are not, or creating a scratch file in one would count as a save.
     files.retain(|file| !file.is_dir());
     for path in metadata.port_and_cases() {
         files.extend(files::list(&path).into_iter().filter(|file| !paths::is_hidden(file)));

@@ -81,7 +81,7 @@ impl CaseTable<'_> {
             Behaviour::Answer(_) if self.problem.arbiter() == Some(Arbiter::Interactor) => {
                 vec!["accepted by the interactor".into()]
             }
-            // If nothing failed, the user ran this case to see its output, so the output is shown in full.
+            // A case that passed is shown only when the user asked to run it, so its output is not cut.
             Behaviour::Answer(Value::Text(output))
                 if self.trial.fault.is_none() && self.problem.class().is_none() && !output.trim_ascii().is_empty() =>
             {
@@ -103,8 +103,9 @@ impl CaseTable<'_> {
         self.trial.runs.iter().find_map(|run| self.difference(run.behaviour.answer()?))
     }
 
-    /// Returns the byte range of the first difference in one line of `own`. An output is compared with the standard
-    /// answer (the expected one, or else the first output), and that answer with the first wrong output.
+    /// Returns the byte range of the first difference in one line of `own`, which is an output or the expected answer.
+    /// It is compared with the expected answer, or with the first output if none is known. If `own` is that very text,
+    /// it is compared with the first output that differs from it.
     fn within(&self, own: &[u8], line: usize) -> Option<Range<usize>> {
         let wrong =
             || self.trial.runs.iter().filter_map(|run| run.behaviour.answer()).find(|it| self.difference(it).is_some());

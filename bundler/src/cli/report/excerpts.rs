@@ -17,8 +17,8 @@ pub enum Marking {
     Marked,
 }
 
-/// Formats a value on one line, cut down to the elements around index `focus`. If it is marked, a second line points at
-/// that element.
+/// Formats a value on one line, cut down to the elements around index `focus`. With `Marking::Marked`, a second line
+/// points at that element.
 pub fn literal_lines(value: &Value, focus: Option<usize>, marking: Marking) -> Vec<String> {
     let is_marked = marking == Marking::Marked;
     let (open, separator, close, pieces): (_, _, _, Vec<String>) = match value {

@@ -114,7 +114,7 @@ fn coverage(report: &Report, problem: &Problem) -> String {
     for (index, kind) in report.covered.iter().enumerate() {
         text += format!("  {:<10} {:>10}  {}", kind.kind, grouped(kind.cases), kind.detail).trim_end();
         text.push('\n');
-        // The first kind of input is the saved cases, whose results are listed under it.
+        // The first row of this table counts the saved cases, so their results are listed under it.
         if index == 0 {
             text += &saved_lines(report, problem, 4);
         }

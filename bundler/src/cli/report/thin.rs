@@ -7,9 +7,9 @@ use crate::platform::paths;
 use crate::problem::Problem;
 use crate::text::wording::counted;
 
-/// A pass is too weak to trust if it had fewer generated inputs, or fewer known answers, than this.
+/// A pass is thin if it had fewer generated inputs, or fewer known answers, than this.
 const ENOUGH_CASES: usize = 20;
-/// The `--time` that is suggested after a weak pass aims at this many cases.
+/// The `--time` that is suggested after a thin pass aims at this many cases.
 const WANTED_CASES: f64 = 100.0;
 /// The suggested `--time` is at most this many seconds, unless doubling the current time gives more.
 const LONGEST_SUGGESTION: f64 = 60.0;
@@ -36,16 +36,16 @@ impl Thin {
             return Some(Self { why: "only the saved cases ran".into(), step: format!("{step}, to try more inputs") });
         };
         let (cases, answers) = (Self::of_few_cases(report, budget), Self::of_few_answers(report, problem, home));
-        // If there is a reference solution, a lack of answers is reported first: a reference that gives none may also
-        // be why few cases ran.
+        // Only the first reason's step is suggested. With a reference, a lack of known answers goes first, because a
+        // reference that fails to answer may also be why few cases ran.
         let few = if problem.reference.is_some() { [answers, cases] } else { [cases, answers] };
         let reasons: Vec<Self> = [Self::of_no_overflow_checks(report)].into_iter().chain(few).flatten().collect();
         let why = reasons.iter().map(|reason| reason.why.as_str()).collect::<Vec<_>>().join(", and ");
         reasons.into_iter().next().map(|first| Self { why, ..first })
     }
 
-    /// Flags a pass whose overflow checks were turned off because a sample overflowed and still gave the right answer.
-    /// That sample may have been right only by luck.
+    /// Flags a pass that ran without overflow checks. They are turned off when a sample overflows and still gives the
+    /// right answer, as if the program wraps on purpose, but that sample may have been right only by luck.
     fn of_no_overflow_checks(report: &Report) -> Option<Self> {
         report.is_taken_to_wrap.then(|| Self {
             why: "overflow was not looked for".into(),

@@ -25,7 +25,7 @@ impl ProcessTree {
     }
 
     pub fn stop_children(&self) {
-        // On a system without `pkill`, the child processes run to completion.
+        // An error is ignored: on a system without `pkill`, the child processes just run to completion.
         let _ = Command::new("pkill").args(["-KILL", "-P", &self.parent.id().to_string()]).output();
     }
 }
@@ -51,7 +51,7 @@ impl ProcessGroup {
     pub fn die_with_parent() -> Result<()> {
         detach(|| {
             let _ = io::copy(&mut io::stdin(), &mut io::sink());
-            // A process group whose id is this process's id is its own. If it leads no group, the kill does nothing.
+            // A group's id is that of its leader, so this kills only a group that this process leads, if there is one.
             let _ = rustix::process::kill_process_group(rustix::process::getpid(), Signal::KILL);
         })
     }
@@ -63,7 +63,8 @@ impl ProcessGroup {
 
 impl Drop for ProcessGroup {
     fn drop(&mut self) {
-        // Until the child is reaped, its id cannot be reused, and so still names its process group.
+        // A group's id is that of its leader, this child. That id cannot be reused until the child is reaped, so the
+        // kill cannot hit another group.
         if matches!(self.status(), Ok(None)) {
             let _ = rustix::process::kill_process_group(Pid::from_child(&self.0), Signal::KILL);
             let _ = self.0.wait();

@@ -21,8 +21,8 @@ use crate::process::{CrashKind, Ending};
 /// The command-line argument that makes this executable act as a launcher. Its stdin is then a socket to the tool.
 pub const ARGUMENT: &str = "--be-the-launcher";
 
-/// The id of the program that the launcher is running. The program is not reaped while its id is stored here, so the id
-/// still names its process group.
+/// The id of the program that the launcher is running, which is also that of its process group. The program is not
+/// reaped while its id is stored here, so the id cannot be reused, and is safe to kill.
 type CurrentProgram = Mutex<Option<Pid>>;
 
 /// If this process was started as a launcher, serves the tool's requests to start and stop programs, and returns the
@@ -79,8 +79,8 @@ fn spawn(launch: &LaunchSpec, descriptors: Vec<OwnedFd>) -> io::Result<(Pid, Vec
     };
     // SAFETY: the closure that runs between fork and exec makes only async-signal-safe calls.
     let child = unsafe { command.pre_exec(confine) }.spawn()?;
-    // Reading the pipe ends only once every write end is closed. Exec has closed the child's, and dropping the command
-    // closes the launcher's.
+    // The child reports refused limits through a pipe, which reaches end-of-file only once every write end is closed.
+    // Exec has closed the child's, and dropping the command, whose closure owns it, closes the launcher's.
     drop(command);
     let mut refusals = Vec::new();
     from_child.read_to_end(&mut refusals)?;

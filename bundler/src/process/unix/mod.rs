@@ -34,8 +34,8 @@ pub fn raise_flag_on_interrupt() -> io::Result<()> {
     Ok(())
 }
 
-/// A guard that makes child processes die with the tool. On Unix it does nothing, because each launcher process kills
-/// its program when the tool dies.
+/// The counterpart of the Windows guard that makes child processes die with the tool. It does nothing, because on Unix
+/// each program under limits is started by a launcher process, which kills it when the tool dies.
 pub struct Supervision;
 
 impl Supervision {
@@ -61,7 +61,8 @@ pub fn as_written(text: Vec<u8>) -> Vec<u8> {
     text
 }
 
-/// Returns `ending` unchanged: on Unix the wait status is reliable, and needs no correction from stderr.
+/// Returns `ending` unchanged. Only Windows has to detect a stack overflow from stderr, because Wine loses its exit
+/// code.
 pub fn corrected_ending(ending: Ending, _stderr: &str) -> Ending {
     ending
 }

@@ -39,7 +39,8 @@ impl OutputPipe {
     /// judge's pipe, the writer blocks when the reader has not kept up.
     pub fn relay(&mut self) -> Result<(Handle, Handle)> {
         let write_end = self.open()?;
-        // A relay has two pipes, so the first is shrunk to keep their total capacity near that of one pipe.
+        // The bytes cross two pipes, into the tool and out of it, where the judge has one. The first is shrunk to keep
+        // their total capacity near that of one pipe.
         #[cfg(target_os = "linux")]
         rustix::pipe::fcntl_setpipe_size(&write_end, 4096).map_err(io::Error::from)?;
         let (reader, writer) = io::pipe()?;

@@ -10,7 +10,7 @@ pub fn ending(code: i32) -> Ending {
             CrashKind::BadAccess
         }
         codes::STATUS_STACK_OVERFLOW => CrashKind::StackOverflow,
-        // Every `__fastfail`, whatever its cause, exits with `STATUS_STACK_BUFFER_OVERRUN`.
+        // An abort goes through `__fastfail`, which exits with `STATUS_STACK_BUFFER_OVERRUN` whatever its cause.
         codes::STATUS_STACK_BUFFER_OVERRUN | codes::STATUS_FATAL_APP_EXIT => CrashKind::Abort,
         codes::STATUS_INTEGER_DIVIDE_BY_ZERO | codes::STATUS_INTEGER_OVERFLOW => CrashKind::Arithmetic,
         codes::STATUS_ILLEGAL_INSTRUCTION | codes::STATUS_PRIVILEGED_INSTRUCTION => CrashKind::BadInstruction,

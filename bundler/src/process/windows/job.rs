@@ -93,7 +93,8 @@ impl JobObject {
 
     /// Lets the job's processes outlive the job, as a compiler's background server expects to.
     pub fn release(&self) {
-        // If clearing the limits fails, the compiler's server is killed, and the next build starts it again.
+        // Clearing the limits turns off kill-on-close. If that fails, the compiler's server is killed with the job, and
+        // the next build starts it again.
         let _ = self.set_limits(0, None);
     }
 

@@ -16,7 +16,8 @@ use crate::diagnostic::Result;
 use crate::process::capture::{Keep, OutputBuffer};
 use crate::process::{detach, interrupts};
 
-/// The capacity of a pipe, chosen so that the two pipes of a relay hold about as much as one pipe on Linux.
+/// The capacity of a pipe. Relayed bytes cross two pipes, into the tool and out of it, which together should hold about
+/// as much as one pipe on Linux.
 const PIPE_BYTES: u32 = 1 << 15;
 const CHUNK_BYTES: usize = 1 << 15;
 const CHUNKS_IN_FLIGHT: usize = 16;
@@ -35,7 +36,8 @@ enum PipeEvent {
 pub struct OutputPipe {
     pub capture: OutputBuffer,
     source: Option<Receiver<PipeEvent>>,
-    /// The stdin of the program that this output is relayed to. It is here only once every byte has been relayed.
+    /// The stdin of the program that this output is relayed to. The reader thread holds it until every byte has been
+    /// relayed, so it is `None` until then.
     listener: Option<PipeWriter>,
 }
 

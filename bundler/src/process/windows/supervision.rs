@@ -21,8 +21,8 @@ impl Supervision {
             // linker asked, the desktop would inherit its output pipe, and rustc would wait for ever for that to close.
             GetDesktopWindow();
         }
-        // The job handle is left for the system to close, because closing it could kill this process. If the job cannot
-        // be created, everything else still works.
+        // Closing the job's handle may kill every process in the job, including this one, so it is left for the system
+        // to close. If the job cannot be created, everything else still works.
         Self(JobObject::around_this_process().ok().map(ManuallyDrop::new))
     }
 }

@@ -94,8 +94,8 @@ impl ArenaMetadata {
         self.table.cpp_standard
     }
 
-    /// Returns the path of the Rust function that solves a class problem. A bundle keeps that function whether or not
-    /// `main` calls it by this path.
+    /// Returns the path of the Rust function that solves a class problem. The tests call it by this path, so shaking
+    /// keeps it even if `main` does not use the path.
     pub fn function(&self) -> Option<&str> {
         self.table.function.as_ref().map(|function| function.as_ref().as_str())
     }

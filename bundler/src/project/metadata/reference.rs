@@ -1,4 +1,5 @@
-//! Finds the problem's reference solution, usually a brute force, and validates the tighter input bounds that it has.
+//! Finds the problem's reference solution, usually a brute force, and validates the metadata's tighter bounds on its
+//! inputs, which keep them small enough for it to answer.
 
 use std::path::PathBuf;
 
