@@ -92,8 +92,8 @@ impl<'a> CaseFiles<'a> {
         }
         let used =
             inputs.into_iter().map(|(stem, input)| CaseFile::Pair { input, output: outputs.remove(&stem) }).collect();
-        // An answer with no input is an error, unless its name ends in `.txt`. Such a file may be anything, so it is
-        // only listed as unused.
+        // An answer with no input is an error, unless it has an extra `.txt`, as `1.out.txt` does. That is accepted as
+        // an answer only because Notepad adds the suffix. Alone it may be any text, so it is just listed as unused.
         let (notes, alone): (Vec<_>, Vec<_>) = outputs.into_values().partition(|output| is_from_notepad(output));
         unused.extend(notes);
         match alone.first() {

@@ -67,9 +67,9 @@ fn number_in(numbering: &str) -> Option<u64> {
     numbering.trim_matches(|c: char| !c.is_ascii_digit()).parse().ok()
 }
 
-/// Returns the lines where a number such as `1)` starts an item of a list in an explanation, rather than an example. No
-/// answer follows such a number, and either it is consecutive with a neighbouring number that also has no answer, or a
-/// real example has the same number.
+/// Returns the lines where a number such as `1)` starts an item of a list in an explanation, although examples are
+/// numbered the same way. Such a number has no `Returns:` line before the next number. In addition, either it is
+/// consecutive with a neighbour that has none either, or a real example has the same number.
 fn list_items(text: &str) -> BTreeSet<usize> {
     struct Numbered {
         line: usize,
@@ -167,8 +167,9 @@ impl CaseReader<'_> {
         self.last_number.is_none_or(|last| self.number == last.checked_add(1))
     }
 
-    /// Closes the current example if its number turns out to belong to a list in an explanation. If it was an example
-    /// after all, its `Returns:` line is reported as an error.
+    /// Closes the current example if its number seems to start a list item in a statement's explanation: the number is
+    /// out of sequence, or no valid first argument follows. If it was an example after all, its `Returns:` line then
+    /// lacks its arguments and is reported as an error.
     fn drop_list_item(&mut self) {
         let first = self.pending.first().zip(self.signature.params.first());
         let starts_right = first.is_some_and(|((literal, _), param)| literal.typed(param.ty).is_ok());

@@ -48,8 +48,8 @@ pub struct Problem {
     pub unread: Vec<String>,
     /// The path of a standard-input problem's `format.txt`. The file need not exist.
     pub format_file: Option<PathBuf>,
-    /// The parsed `format.txt`, which `read_format` sets. Only the search for failing inputs needs it, so an error in
-    /// that file stops nothing else.
+    /// The parsed `format.txt`, which `read_format` sets. Only the search for failing inputs needs it, so it is read on
+    /// demand, and an error in that file stops nothing else.
     pub format: OnceLock<InputFormat>,
 }
 

@@ -9,8 +9,8 @@ use crate::problem::value::Value;
 /// The most elements that one variable may have, over all its nested lists. Its strings may have `MAX_LENGTH`
 /// characters in total.
 const MAX_ELEMENTS: usize = 5_000_000;
-/// The most iterations that a condition may take if its loops nest deeper than its variables' lists, as those of
-/// `A_i + B_j <= N` do.
+/// The most iterations that checking a condition may take, if its loops nest deeper than its variables' lists. For
+/// example, `A_i + B_j <= N` has two nested loops over flat lists, so it takes quadratic time.
 const MAX_ITERATIONS: usize = 1_000_000;
 
 #[derive(Clone, PartialEq)]
@@ -53,8 +53,8 @@ impl Ceiling {
         Formula::Compare(Relation::AtMost, Compared::Whole, sides.into())
     }
 
-    /// Returns whether an input is within 10% of the ceiling. Repairing an oversized input stops a little short of the
-    /// ceiling itself, since sizes are integers.
+    /// Returns whether an input is within 10% of this limit. An oversized input is mended by lowering its sizes, which
+    /// are integers, so their product seldom meets the limit exactly.
     pub fn is_reached(&self, variables: &[Value]) -> bool {
         Environment::at(variables, &[]).int(&self.total).is_some_and(|total| total as usize >= self.most / 10 * 9)
     }
@@ -68,7 +68,7 @@ fn deepest_nest(formula: &Formula) -> Vec<Loop> {
 }
 
 /// Returns a formula for a loop's number of iterations, with the declared size in place of a list's `len`. Sizes are
-/// generated and repaired before their lists exist, so the formula must not read the lists.
+/// generated and mended before their lists exist, so the formula must not read the lists.
 fn count_of(each: &Loop, domains: &[Domain]) -> Formula {
     let stated_length = |list: &Formula| {
         let (variable, depth) = list.root()?;

@@ -9,8 +9,8 @@ use crate::problem::value::{Value, are_distinct, sort};
 /// An inclusive range of integers. It is empty (low above high) when the other variables' values leave no legal choice.
 pub type Range = (i64, i64);
 
-/// The length above which it pays to check whether a list's elements all share one range. For shorter lists, it is
-/// quicker to evaluate the range for each element.
+/// A bound may depend on an element's index, so a list's range is normally evaluated for each element. Above this
+/// length, it pays to check first whether all the elements share one range.
 pub const LONG_LIST: usize = 16;
 
 /// The length constraints on one nesting level of a list or a string.

@@ -68,7 +68,8 @@ fn check_keys(variable: &DeclaredVariable, assumed: &mut Vec<String>) -> Result<
     let is_tied = declared.same_length_as.is_some();
     let is_free_text = declared.words.is_none() && declared.format.is_none();
     let needs_width = is_free_text || declared.joined || (is_repeated(declared) && declared.items.is_none());
-    // Each row has a key, whether it is set, whether it applies to this type, and whether its default is a guess.
+    // Each row has a key, whether it is set, whether it applies to this type, and whether leaving it out forces the
+    // tool to guess its value, which is then noted in `assumed`.
     for (key, is_set, fits, needed) in [
         ("length", declared.length.is_some(), ty.is_sequence(), !is_tied && (ty.is_list || needs_width)),
         ("same-length-as", is_tied, is_ordered, false),
@@ -143,8 +144,8 @@ struct KeyReader<'a> {
 }
 
 impl KeyReader<'_> {
-    /// Returns the list levels of the variable that holds a format's field: one level if the parameter is a list of
-    /// strings, and one if each string repeats the format.
+    /// Returns the list levels of the variable that holds all the values of one field of a formatted string. It has one
+    /// level if the parameter is a list of strings, and another if each string repeats the format, as "1,2,3" does.
     fn column_levels(&self, variable: &DeclaredVariable) -> Result<Vec<Level>, String> {
         let VariableOrigin::Column { first, holder, is_repeated } = variable.origin else { return Ok(Vec::new()) };
         let (owner, mut levels) = (&self.all[variable.param].declared, Vec::new());

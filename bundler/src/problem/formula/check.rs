@@ -312,7 +312,8 @@ impl Checker<'_> {
     }
 
     /// Infers the end of a loop that has no range, such as `for i`, from the length of a sequence that the index
-    /// subscripts in `formula`. Returns the end with a rank, where a lower rank means a more exact answer.
+    /// subscripts in `formula`. Returns the end with a rank, and the lowest rank wins: 0 for `a[i]`, 1 for `g[j][i]`
+    /// where row 0 must stand in for row `j`, and 2 for a computed subscript such as `a[i - 1]`.
     fn extent(&self, formula: &Formula, index: usize) -> Option<(u8, Formula)> {
         let inner = formula.parts().into_iter().filter_map(|part| self.extent(part, index)).min_by_key(|it| it.0);
         let Formula::At(pair) = formula else { return inner };

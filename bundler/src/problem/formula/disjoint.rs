@@ -1,4 +1,4 @@
-//! Recognises that a condition such as `all(a[i] != b[j] for i for j)` says that two series share no value. In that
+//! Recognises that a condition such as `all(a[i] != b[j] for i for j)` says that two sequences share no value. In that
 //! form it can be checked in linear rather than quadratic time.
 
 use super::term::Relation;
@@ -22,8 +22,8 @@ fn depends_on(formula: &Formula, loops: &[Loop]) -> bool {
     loops.iter().any(|each| formula.has(&|part| *part == Formula::Index(each.index)))
 }
 
-/// Splits a series of `!=` tests into the two series that must be disjoint. One side must use only the loops in
-/// `first..second`, and the other only those from `second` on. Outer loops are shared.
+/// Splits a comprehension of `!=` tests into one comprehension for each side of the `!=`. One side must use only the
+/// loops in `first..second`, and the other only those from `second` on. Loops before `first` are shared.
 fn sides(series: &Series, first: usize, second: usize) -> Option<[Series; 2]> {
     let loops = [&series.loops[first..second], &series.loops[second..]];
     let is_nested = loops[1].iter().any(|each| depends_on(&each.from, loops[0]) || depends_on(&each.to, loops[0]));

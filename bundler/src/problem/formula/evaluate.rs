@@ -33,8 +33,8 @@ pub enum Number {
 pub struct Environment<'a> {
     variables: &'a [Value],
     pub indices: Indices,
-    /// A subformula and a number to use in place of its value. The code that repairs inputs uses this to try out a
-    /// change before making it.
+    /// A subformula and a number to use in place of its value. The code that mends inputs uses this to try out a change
+    /// before making it.
     pub substitution: Option<(&'a Formula, Number)>,
     /// The number of loop iterations that have been evaluated so far.
     pub steps: u64,
@@ -75,8 +75,8 @@ impl<'a> Environment<'a> {
         Self::new(variables, std::array::from_fn(|depth| path.get(depth).map_or(0, |&index| index as i64)))
     }
 
-    /// Returns whether a condition holds. One about a missing element holds vacuously. One that runs out of steps
-    /// counts as failed, since it is not known to hold.
+    /// Returns whether a condition holds. One about a missing element holds vacuously. One that takes more than
+    /// `MAX_STEPS` loop iterations is abandoned and counts as failed, since it is not known to hold.
     pub fn holds(&mut self, condition: &'a Formula) -> bool {
         self.truth(condition) != Some(false) && !self.is_spent()
     }

@@ -74,8 +74,8 @@ fn plain_lines(text: &str) -> Vec<String> {
     let plain = |line: &str| {
         let line = margin.and_then(|mark| line.trim().strip_prefix(mark)).unwrap_or(line).trim();
         let line = line.strip_prefix("//").or(line.strip_prefix('>')).unwrap_or(line).trim();
-        // TopCoder's applet indents with runs of a byte that is not UTF-8, so strip those. Keep a single one that
-        // touches text, since it may have been a sign.
+        // TopCoder's applet indents with runs of a byte that is not UTF-8 and was decoded as U+FFFD, so strip those.
+        // Keep a single U+FFFD that touches text, since it may be a damaged character of the text, such as a sign.
         let line = pattern!(r"^(\x{fffd}{2,}|\x{fffd}(\s|$))|(\x{fffd}{2,}|\s\x{fffd})$").replace_all(line, "");
         let line = pattern!(r"^([0-9]{1,2})\.$").replace(line.trim(), "$1)");
         // Strip Markdown's backticks where they enclose a whole value.

@@ -21,7 +21,8 @@ struct LayoutParser<'a> {
     variables: Vec<Value>,
     path: Vec<usize>,
     line: usize,
-    /// Whether a word has been consumed for the current line of the layout. If so, a line break ends that line.
+    /// Whether a word has been consumed for the current line of the layout. Before the first word, line breaks are
+    /// skipped. After it, the line's other words must come before the next line break.
     is_in_line: bool,
 }
 
@@ -88,8 +89,8 @@ impl<'a> LayoutParser<'a> {
 
     fn count(&self, count: &Formula) -> LayoutResult<usize> {
         let count = Environment::at(&self.variables, &self.path).int(count).unwrap_or(-1);
-        // Reject an impossible count before allocating for it. Each repetition consumes at least one byte, unless it is
-        // an empty row.
+        // Reject a count that the remaining input is too short for, before allocating for it. Each repetition consumes
+        // at least one byte, except for an empty row, so allow a margin of 1000 for those.
         match usize::try_from(count) {
             Ok(count) if count <= self.rest.len() + 1000 => Ok(count),
             _ => Err(format!("the input has no room for {count} of these")),

@@ -2,8 +2,8 @@
 //! a contest statement.
 //!
 //! `sections` classifies its lines, `sketch` parses the layout into the variables of an `outline`, and `samples` infers
-//! their types. `meaning` turns each constraint into facts, and `domains` turns the facts into the ranges that inputs
-//! are generated from.
+//! their types. `meaning` turns each constraint into facts, which are single conditions on those variables, and
+//! `domains` turns the facts into the ranges that inputs are generated from.
 
 mod domains;
 mod grammar;

@@ -7,7 +7,8 @@ use crate::problem::constraints::layout::{
 use crate::problem::formula::term::Term;
 use crate::problem::formula::{Formula, FormulaScope, FormulaType, ScopeVariable};
 
-/// One level of list nesting: a repetition in the layout, or one alternative form of a block.
+/// One level of list nesting: a repetition in the layout, or one alternative form of a block. A block is a named part
+/// of the layout, such as `query`, and has a form for each type of query.
 #[derive(Clone)]
 pub struct Axis {
     /// The list's length, in terms of the indices of the enclosing axes.

@@ -205,8 +205,8 @@ impl FormatSections {
         }
     }
 
-    /// Returns the name of a block whose repetition the layout has completed, such as `case` after `case_T`. A pasted
-    /// statement gives that block's rows after the layout, without naming it.
+    /// Returns the name of the block that the layout has just finished repeating, such as `case` once it has `case_1`,
+    /// `...` and `case_T`. A pasted statement gives that block's rows next, with no `case:` line to name them.
     fn undefined_block(&self) -> Option<String> {
         let name =
             |line: &FormatLine| Some(pattern!(r"^([a-z]{4,})_\S+( \S+)*\}?$").captures(&line.text)?[1].to_lowercase());

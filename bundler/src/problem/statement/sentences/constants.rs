@@ -58,8 +58,8 @@ pub fn evaluate(term: Term) -> Option<Term> {
         ("several_letters", [letters @ Term::Text(text)]) if text.len() > 1 => Some(letters.clone()),
         ("same", [first, second]) if is_restated(first, second) => Some(first.clone()),
         ("agree", [first, second]) => (first == second).then(|| logic::truth(true)),
-        // After "in each element of g", reject a claim that aggregates, such as a sum or "distinct". It would range
-        // over a field's values in all the elements, not in one.
+        // In "in each element of g, W will be even", `W` is a field of g's strings, and stands for its values in all of
+        // them. So reject a claim that aggregates, such as a sum or "distinct": it would not stay within one string.
         ("of_one_item", [claim]) => {
             let gathers =
                 |function: &str| ["unique", "uniform", "some", "several", "total", "tally"].contains(&function);

@@ -9,8 +9,8 @@ use crate::problem::constraints::Declared;
 use crate::problem::formula::term::{Relation, Term, TermHead};
 use crate::problem::signature::Scalar;
 
-/// Adds a fact for each missing range or alphabet, wide enough for every value that the conditions mention. The
-/// conditions may not cover every element, so a fact is added only if the examples satisfy it.
+/// Adds a fact for each missing range or alphabet, wide enough for every value that the conditions mention. That is a
+/// guess, since the conditions may not cover every element, so it is added only if the examples satisfy it.
 pub fn add(known: &mut Knowledge<'_>, declared: &[Declared]) {
     for (param, keys) in known.params.iter().zip(declared).filter(|(param, _)| param.ty.is_sequence()) {
         let element = Term::name(&param.name).at(index(0));

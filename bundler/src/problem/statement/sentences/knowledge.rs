@@ -91,8 +91,8 @@ impl<'a> Knowledge<'a> {
 
     pub fn check(&self, facts: &[Fact]) -> Result<(), UnreadReason> {
         let mut scope = self.scope.clone();
-        // The lists' ranges are not known yet, so take a graph's vertices to run from its least endpoint to its
-        // greatest.
+        // A graph's vertices normally come from the `range` key of its endpoint lists, but keys are written only after
+        // all the sentences are read. So take the vertices to run from the least endpoint to the greatest.
         for fact in facts {
             for ends in fact.0.walk().filter_map(Term::as_call).filter(|(it, _)| is_of_graphs(it)).map(|it| it.1) {
                 let extreme = |function| {

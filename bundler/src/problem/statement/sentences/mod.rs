@@ -2,7 +2,8 @@
 //! only if every word of it was parsed and every example satisfies the result.
 //!
 //! `grammar` and `parse` give each sentence its possible parses, called readings. `meaning` turns the first reading
-//! that suits the parameters into facts, and `keys` writes all the facts as metadata.
+//! that suits the parameters into facts, which are single conditions on them, and `keys` writes all the facts as
+//! metadata.
 
 mod constants;
 mod facts;

@@ -8,7 +8,8 @@ pub fn items(lines: &[String]) -> Vec<Vec<String>> {
     let bullet = pattern!(r"^(?:[-–](?:$|[^0-9])|[•·◦▪]|[*+]\s|[0-9]+[.)]\s+[a-z])");
     let first = lines.iter().find(|line| !line.is_empty());
     let has_bullets = first.is_some_and(|line| bullet.is_match(line));
-    // If bullets stand alone or before a tab, then a line that starts with "- " was wrapped before a minus sign.
+    // The first line shows the style of the bullets. If its dash stands alone or before a tab, then a later line that
+    // starts with "- " may be a subtraction that was wrapped before its minus sign, rather than a bullet.
     let are_bullets_apart = first.is_some_and(|it| it == "-" || it.starts_with("-\t"));
     let (mut items, mut is_open) = (Vec::<String>::new(), false);
     for line in lines.iter().filter(|line| !line.starts_with("```")) {

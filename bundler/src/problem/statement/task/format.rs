@@ -65,8 +65,8 @@ fn layout_and_remarks(lines: &[String]) -> (String, Vec<&String>) {
             paragraphs.push(part.iter().filter(|line| !line.is_empty()).map(|line| format!("{line}\n")).collect());
         }
     }
-    // Two blocks of which the first is a lone name mean "The first line has T. Then T test cases follow, each in this
-    // format", so write that repetition out.
+    // If the section has two `<pre>` blocks and the first is a lone name such as `T`, the page means "T test cases
+    // follow, each in the second format". `format.txt` needs that repetition written out, as `case_1` to `case_T`.
     if let [count, _] = &paragraphs[..]
         && let Some(name) = pattern!(r"^([a-z])\n$").captures(count).map(|found| found[1].to_owned())
     {

@@ -13,8 +13,8 @@ pub struct Aligner<'a> {
     pub order: &'a [usize],
 }
 
-/// Renames the loop indices in `term` to an element's own indices. Returns `None` unless the loops run over exactly the
-/// list lengths in `counts`.
+/// Rewrites `term` for one element of a variable whose nested lists have the lengths `counts`: each loop's index
+/// becomes the element's index at that depth. Returns `None` unless the loops run over exactly those lengths.
 pub fn in_indices(counts: &[Term], loops: &[(&str, &Term)], term: &Term) -> Option<Term> {
     let renamed = |term: &Term| {
         let rename =

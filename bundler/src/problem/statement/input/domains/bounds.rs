@@ -30,7 +30,8 @@ struct LinearBound {
 #[derive(Clone, Default)]
 struct SideBounds {
     certain: Vec<LinearBound>,
-    /// The bounds that were derived from a list's elements, and so need not hold when that list is empty.
+    /// The bounds that were derived from a list's elements, as `1 <= A_i <= K` gives `1 <= K`. They need not hold when
+    /// that list is empty, so they are used only if there is no certain bound.
     likely: Vec<LinearBound>,
 }
 
@@ -117,8 +118,8 @@ impl<'a> RangeSolver<'a> {
         }
     }
 
-    /// Derives a missing bound from facts that are not plain bounds: the loosest of the guarded bounds, or else the
-    /// limit on a sum or a product that includes the variable.
+    /// Derives a missing bound from facts that are not plain bounds. It is the loosest of the bounds that hold only
+    /// under a condition, such as `i != j`, or else the limit on a sum or a product that includes the variable.
     fn implied(&self, variable: usize, side: usize, facts: &[InputFact]) -> Option<Term> {
         let own = &self.aligner.outline.variables[variable];
         let name = &own.name;
@@ -142,8 +143,8 @@ impl<'a> RangeSolver<'a> {
                 gap.atoms.iter().find(|(atom, factor)| *factor < 0 && is_total(atom) && atom.mentions(name))?;
             Some(gap.isolate(total)?.1.term()).filter(|rest| side == HIGH && self.aligner.can_bound(variable, rest))
         };
-        // In `sum(A) <= X`, the sum is the only lower bound of `X`. Start its range at 0, and leave the condition to be
-        // met when the input is repaired.
+        // A variable's range cannot refer to a sum, so `sum(A) <= X` leaves `X` with no lower bound. Start its range at
+        // 0, and leave the condition to be met when the input is mended.
         let is_above_sum = |gap: Linear| {
             let sums =
                 gap.atoms.iter().filter(|(atom, factor)| *factor < 0 && matches!(atom.as_call(), Some(("sum", _))));
@@ -238,8 +239,8 @@ impl<'a> RangeSolver<'a> {
         }
     }
 
-    /// Records `gap >= 0` as a bound on its last-generated variable. The inequality is known to hold only where an
-    /// element exists `depth` lists deep.
+    /// Records `gap >= 0` as a bound on its last-generated variable. The inequality was derived from elements `depth`
+    /// lists deep, and those lists may be empty. So for a variable that is nested less deeply, it is only `likely`.
     fn imply(&mut self, gap: &Linear, depth: usize) -> Option<()> {
         let variable = self.aligner.latest(&gap.term())?;
         let bound = self.bound(variable, gap)?;

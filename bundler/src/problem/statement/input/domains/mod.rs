@@ -1,5 +1,5 @@
 //! Turns facts into a domain for each variable. A fact that no domain can express stays a condition, which generated
-//! inputs are then repaired to satisfy.
+//! inputs are then mended to satisfy.
 
 mod aligned;
 mod bounds;
@@ -80,8 +80,8 @@ pub fn constraints(
             conditions.push(condition);
         }
     }
-    // Put graph conditions first. Repairing one rewires the edges, which also satisfies conditions on each edge, such
-    // as `u != v`.
+    // Put graph conditions first. Mending an input for one rewires the edges, which also satisfies conditions on each
+    // edge, such as `u != v`.
     conditions.sort_by_key(|condition| !condition.has(&|part| matches!(part, Formula::Graph(..))));
     let ceilings = Ceiling::all(&domains, &conditions);
     conditions.extend(ceilings.iter().map(Ceiling::condition));

@@ -67,11 +67,12 @@ pub fn links(sides: &[Vec<Term>], relations: &[Relation]) -> Option<Term> {
         all_of(links)
     };
     let whole = linked(|pair| [&pair[0], &pair[1]]);
-    // `a != b != c` is often meant to say `a != c` too, so offer that as the stricter meaning.
+    // `a != b != c` is often meant to say `a != c` too. `either` assumes that it does, unless a sample violates that.
     if all.len() > 2 && relations.len() + 1 == all.len() && relations.iter().all(|&it| it == Relation::Unequal) {
         return Some(Term::call("either", [Term::call("distinct_of", [list(all)]), whole]));
     }
-    // With no constant in it, `l <= r, a <= b` may be one chain or two, so offer both meanings.
+    // With no constant in it, `l <= r, a <= b` may be two chains, or one that puts both `r` and `a` between `l` and
+    // `b`. `either` takes it as one, which is stricter, unless a sample violates that.
     let may_be_two =
         sides.len() > 2 && sides[1..sides.len() - 1].iter().any(|side| side.len() == 2) && !all.iter().any(is_constant);
     Some(if may_be_two {

@@ -10,7 +10,8 @@ use crate::problem::statement::input::terms::{DOTS, DotsRun, as_list, as_referen
 use crate::problem::statement::sentences::IT;
 use crate::problem::statement::sentences::logic::{all_of, folded, plus, truth};
 
-/// Lowers a parse by evaluating its type-independent functions. Returns `None` if the parse makes no sense.
+/// Lowers a parse, which is a tree of calls to the grammar's functions, by evaluating the calls that do not depend on
+/// the variables' types. Returns `None` if the parse makes no sense.
 pub fn lowered(term: &Term) -> Option<Term> {
     if let Some(("chain", _)) = term.as_call() {
         return lowered_chain(term);
@@ -66,8 +67,9 @@ fn lowered_chain(mut chain: &Term) -> Option<Term> {
     chains::links(&sides, &relations)
 }
 
-/// Combines a claim with the remark in brackets after it. A remark on indices, such as `(1 <= i <= N)`, is a guard. A
-/// remark on values, such as `(u_i != v_i)`, is more often a further claim, so both meanings are offered.
+/// Combines a claim with the remark in brackets after it. A remark on indices, such as `(1 <= i <= N)`, is a guard: it
+/// says where the claim applies. A remark on values, such as `(u_i != v_i)`, is more often a further claim, so it is
+/// taken as a guard only if a sample violates it as a claim.
 fn with_remark(claim: &Term, remark: &Term) -> Term {
     let (on_indices, on_values): (Vec<Term>, Vec<Term>) =
         conjuncts(remark).into_iter().cloned().partition(has_bare_index);
@@ -83,8 +85,8 @@ fn has_bare_index(term: &Term) -> bool {
     as_reference(term).is_none() && (term.as_name().is_some() || term.parts().iter().any(has_bare_index))
 }
 
-/// Lowers the items of a comma list and folds its ellipses into runs. A sequence in brackets, such as
-/// `(p_1, ..., p_N)`, is spliced in.
+/// Lowers the items of a comma list, and turns each ellipsis with the items around it into a `DotsRun`. A sequence in
+/// brackets, such as `(p_1, ..., p_N)`, is spliced in.
 fn items(list: &Term) -> Option<Vec<Term>> {
     let parts: Vec<Term> = as_list(list)?.iter().map(lowered).collect::<Option<_>>()?;
     let is_sequence = |item: &Term| as_list(item).is_some_and(|inner| inner.iter().any(|it| DotsRun::of(it).is_some()));

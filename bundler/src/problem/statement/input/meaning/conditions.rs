@@ -10,7 +10,7 @@ pub fn guarded_by(guard: Term, claim: Term) -> Term {
     if guard == truth(true) { claim } else { Term::call("given", [guard, claim]) }
 }
 
-/// Builds the guard `0 <= index < count` for a run's index.
+/// Builds the guard `0 <= index < count` for the index that steps through a run such as `A_1, ..., A_N`.
 pub fn within(run: &DotsRun, count: Term) -> Term {
     let index = Term::name(&run.index);
     all_of(vec![Term::Int(0).compared(Relation::AtMost, index.clone()), index.compared(Relation::Less, count)])

@@ -28,8 +28,8 @@ pub enum LoopOrigin {
     Index(String),
     /// The loop runs over a list that was named without its subscript.
     WholeList,
-    /// The loop runs over this axis, for which the name has no subscript in the layout, as with the `N` of each test
-    /// case.
+    /// The loop runs over the repetition with this index in the outline's `axes`. The name repeats there without a
+    /// subscript, as the `N` of each test case does.
     Hidden(usize),
 }
 
@@ -182,8 +182,8 @@ impl InputFact {
         let key = if images == rights {
             if let [only] = &lefts[..] { only.clone() } else { list(lefts) }
         } else {
-            // `(A_i, B_i) != (B_j, A_j)` is treated as distinctness of unordered pairs. That needs a guard: without
-            // one, the fact covers `i = j` too, and so says more.
+            // `(A_i, B_i) != (B_j, A_j)` is treated as distinctness of unordered pairs, but only under a guard such as
+            // `i != j`. Without one, the fact covers `i = j` too, and so also forbids `A_i = B_i`.
             images.reverse();
             (images == rights && lefts.len() == 2 && self.is_guarded())
                 .then(|| list([Term::call("min", lefts.clone()), Term::call("max", lefts)]))?

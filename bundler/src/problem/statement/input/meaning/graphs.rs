@@ -18,7 +18,7 @@ use crate::problem::value::Value;
 struct EdgeColumns {
     /// The loops that reach one edge: any over the test cases, and last the one over the edges.
     loops: Vec<FactLoop>,
-    /// The axis along which the edges' rows repeat.
+    /// The repetition that has one row for each edge, as an index into the outline's `axes`.
     axis: usize,
     /// The terms for the two endpoints of one edge.
     ends: [Term; 2],
@@ -31,7 +31,7 @@ struct EdgeColumns {
 }
 
 /// Resolves "no cycles" to a forest or a directed acyclic graph, by whether the line says "undirected" or "directed".
-/// If it says neither, both meanings are offered.
+/// If it says neither, it means a forest unless a sample violates that.
 pub(super) fn with_kind_of_cycle(reading: &Term, line: &str) -> Term {
     let [no_cycles, forest, acyclic] =
         ["no cycles", "forest", "acyclic"].map(|property| Term::call("graph", [Term::Text(property.into())]));
@@ -72,7 +72,8 @@ pub(super) fn facts(arguments: &[Term], context: &FactContext<'_>) -> Option<Vec
         prefer(&mut candidates, |edges| edges.vertices.is_some());
         candidates.dedup_by(|later, earlier| later.axis == earlier.axis);
     }
-    // Rows of queries can look like edges. Prefer the rows that number one fewer than the vertices, or that number M.
+    // Rows of queries can look like edges. A tree has one edge fewer than it has vertices, and statements usually call
+    // the number of edges M, so prefer the rows that repeat that many times.
     if property == "tree" && candidates.iter().any(EdgeColumns::is_as_many_as_a_tree_has) {
         candidates.retain(EdgeColumns::is_as_many_as_a_tree_has);
     } else {
@@ -206,8 +207,8 @@ impl EdgeColumns {
             }
             "no loops" => return Some(vec![no_loops]),
             "no parallel edges" => return Some(vec![no_repeats]),
-            // If the edges may be directed, "every vertex is reachable" means strongly connected, which `connected`
-            // does not guarantee. Leave the line unread.
+            // For directed edges, "every vertex is reachable" means strongly connected, which `connected` does not
+            // guarantee. So leave the line unread, unless a sample cannot be strongly connected and so rules that out.
             "reachable" if self.may_be_strongly_connected => return None,
             "reachable" => return self.facts("connected", context),
             _ => {}

@@ -41,7 +41,7 @@ fn has_letters(term: &Term) -> bool {
 }
 
 /// Returns the exponent of a bound of 10^19 or more, which is how many digits the numbers below it may have. Returns
-/// `None` for a smaller bound.
+/// `None` for a smaller bound. Numbers near 10^19 do not fit in an `i64`, so they are held as strings of digits.
 pub fn digits_below(bound: &Term) -> Option<i128> {
     match (bound, bound.parts()) {
         (&Term::Int(number), _) if number >= 10_i128.pow(19) => Some(number.ilog10().into()),

@@ -1,6 +1,6 @@
-//! Folds a sequence with an ellipsis, such as `A_1 A_2 ... A_N`, into a run. The parts that are the same on both sides
-//! of the dots are kept, and those that differ count up or down with the run's index. Rows, lists, chains and sums all
-//! fold this way.
+//! Folds a sequence with an ellipsis, such as `A_1 A_2 ... A_N`, into a run (`DotsRun`): a pattern with an index and a
+//! count. The parts that are the same on both sides of the dots are kept, and those that differ count up or down with
+//! the index. Rows, lists, chains and sums all fold this way.
 
 use crate::problem::formula::term::{Arithmetic, Term, TermHead};
 use crate::problem::statement::input::linear::{Linear, normal};
@@ -68,7 +68,8 @@ fn written_out(term: &Term) -> Term {
     list(items.iter().flat_map(expanded).collect::<Vec<_>>())
 }
 
-/// Returns the run whose first period is `first` and whose last is `last`, if there is one.
+/// Returns the run that starts with the items `first` and ends with the items `last`, if there is one. For example,
+/// `x_1 y_1` and `x_N y_N` give `N` repetitions of `x_i y_i`.
 fn through(first: &[Term], last: &[Term]) -> Option<DotsRun> {
     let mut general = Generaliser { index: DotsRun::index_around(&[first, last].concat()), steps: None };
     let item = |(first, last): (&Term, &Term)| match first {
@@ -101,8 +102,8 @@ impl Generaliser {
         if head != other || firsts.len() != lasts.len() {
             return None;
         }
-        // Only a reference's subscripts and an inner run's count are numbers that may vary. The operands before them
-        // must match in shape.
+        // The numbers that may differ across an ellipsis are a name's subscripts and a nested run's count. These are
+        // the last operands of their nodes, from `numbers_from` on. The operands before them must match in shape.
         let numbers_from = if as_reference(first).is_some() {
             1
         } else if DotsRun::of(first).is_some() {

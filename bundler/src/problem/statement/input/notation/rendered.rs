@@ -13,7 +13,7 @@ const MAX_SYMBOLS: usize = 120;
 /// Rejoins the formulas that copying split over several lines. Returns each resulting line with its line number in
 /// `text`.
 pub fn unfolded(text: &str) -> Vec<(usize, String)> {
-    // KaTeX draws ≠ as a slash of its own font over an equals sign.
+    // KaTeX draws ≠ as a slash over an equals sign, so the copy has its font's private character U+E020 and then `=`.
     let mut text = replaced(text, pattern!("\n?\u{e020}\n?="), |_| "≠".into());
     if text.lines().any(|line| ["≤", "≦", "<"].contains(&line)) {
         text = without_mathml(&text);
@@ -32,8 +32,8 @@ pub fn unfolded(text: &str) -> Vec<(usize, String)> {
             None => format!("\\frac{{{}}}{{{}}}", &found[3], &found[2]),
         });
     }
-    // An exponent is normally marked by trailing spaces, which an editor may have trimmed. So also join a `10` that
-    // follows an operator with a line of one or two digits.
+    // The `power` pattern knows an exponent by the spaces around its line, which an editor may have trimmed. So also
+    // take a line of one or two digits as an exponent, if the line before ends with an operator and `10`.
     let text = replaced(&text, pattern!(r"(?m)([<≤≦×*=] ?10) ?\n([0-9]{1,2})$"), |found| {
         format!("{}^{{{}}}", &found[1], &found[2])
     });

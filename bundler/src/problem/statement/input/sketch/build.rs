@@ -165,7 +165,8 @@ impl<'a> OutlineBuilder<'a> {
         let Some((name, subscripts)) = (if let [only] = row.parts() { as_reference(only) } else { None }) else {
             return Ok(None);
         };
-        // A single letter with no subscript is not a block: `Q` counts the rows `q_1` to `q_Q`, and is not one of them.
+        // Block names ignore case, so a single letter with no subscript is never taken for one. Otherwise the count `Q`
+        // would be mistaken for one of the rows `q_1` to `q_Q`.
         if name.len() == 1 && subscripts.is_empty() {
             return Ok(None);
         }
@@ -173,7 +174,8 @@ impl<'a> OutlineBuilder<'a> {
         if self.open_blocks.contains(&name.as_str()) {
             return Err(self.error(format!("the block `{name}` is inside itself")));
         }
-        // Within a block, the `i` of a row such as `2 l_i r_i` is the number of the block's own repetition.
+        // A block's row such as `2 l_i r_i` uses `i` for the number of the current query, so replace it with the
+        // subscript that the layout puts on the block's name. The same goes for `j`, `q` and `t`.
         let numbered = |form: &FoldedRows| -> Vec<Term> {
             let number = subscripts.first().cloned().unwrap_or(Term::name("i"));
             form.folded

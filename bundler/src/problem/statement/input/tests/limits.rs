@@ -37,7 +37,8 @@ fn a_stated_bound_on_a_sum_is_no_ceiling_of_the_tool() {
     assert_eq!(first_number_at_the_limit(format), (1, false));
 }
 
-/// Asserts that the first ten inputs at the limits can be generated, even those that start with every value equal.
+/// Asserts that the first ten inputs at the format's limits can be generated. Some are drawn with every value equal,
+/// which is far from meeting a condition that values differ, and so is hard to mend.
 #[track_caller]
 fn check_limits_are_made(format: &str) {
     let constraints = read(format, "format.txt".as_ref(), &[]).unwrap().unwrap().constraints;

@@ -23,8 +23,8 @@ impl KeyWriter<'_> {
     pub(super) fn write_bounds(&mut self) {
         let mut slots = KeySlots::default();
         self.consume_facts(|writer, fact| writer.constant(fact, &mut slots));
-        // Handle facts like `len(a) == len(b)` first, so that the lists stay tied whatever else determines their
-        // length.
+        // Handle facts like `len(a) == len(b)` first, so that they become the key `same-length-as`. Handling
+        // `len(a) == n` first would replace `len(a)` with `n` in them, and lose the tie between the lists.
         let is_length = |side: &Term| matches!(side.as_call(), Some(("len", [Term::Name(_)])));
         let is_tie = |fact: &Fact| {
             fact.as_comparison().is_some_and(|(left, relation, right)| {
@@ -147,7 +147,8 @@ impl KeyWriter<'_> {
             let is_free = slot.same_length_as.is_none() && !slot.has_formula();
             quantity.key != BoundingKey::Range && sides.len() == 2 && is_free && !slots.would_cycle(quantity, value)
         });
-        // When two lengths are equal, define a row's by a whole list's, and an unbounded list's by a bounded one's.
+        // An equation of two lengths can set the key of either one. Prefer to set a row's length from a whole list's,
+        // and then a length that has no bounds yet from one that has.
         let rank = |it: &KeyBound| (it.quantity.key == BoundingKey::Length, !slots.of(&it.quantity).facts.is_empty());
         let KeyBound { quantity, value, .. } = bounds.into_iter().min_by_key(rank)?;
         let (length, slot) = (quantity.term(), slots.of(&quantity));

@@ -94,8 +94,8 @@ impl SentenceInterpreter<'_, '_> {
         Some(truth(true))
     }
 
-    /// Declares that `text` is a list of items with a separator. `item` holds one item's format, the noun for its
-    /// fields, and a predicate that each field satisfies.
+    /// Declares that the string `text` is a list of items with a separator, such as "1,2,3". `item` holds one item's
+    /// format, the noun for its fields, such as "numbers", and a predicate that each field satisfies.
     pub(super) fn list_of(&mut self, text: Term, item: &[Term], separator: &str, amount: &Term) -> Option<Term> {
         let [Term::Text(spelling), Term::Text(noun), predicate] = item else { return None };
         self.declare(&text, format::pieces(spelling).ok()?, Some(separator))?;

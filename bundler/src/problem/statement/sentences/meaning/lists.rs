@@ -54,8 +54,8 @@ impl SentenceInterpreter<'_, '_> {
         matches!(self.kind(&list)?, FormulaType::List(_)).then(|| Term::call("count", [list, wanted.clone()]))
     }
 
-    /// Builds the "number of elements" of a value. For a string, that counts its items if it has a format, or its
-    /// characters if no example has a space in it.
+    /// Builds the "number of elements" of a value. For a string with a format, that is its number of items. For any
+    /// other string it is the length, unless an example has a space in it, since "elements" may then mean words.
     pub(super) fn element_count(&mut self, value: Term) -> Option<Term> {
         if self.kind(&value).is_some_and(|kind| kind != FormulaType::Text) {
             return Some(value.length());
@@ -95,7 +95,8 @@ impl SentenceInterpreter<'_, '_> {
         let has_own_order = self.kind(&value).is_some_and(|kind| kind == FormulaType::Text);
         match self.sequence(value.clone())? {
             items if items != value => Some(items),
-            // If the elements are strings, the order may be that of each one's characters, so reject the parse.
+            // In "each element of a will be sorted", a string element may itself be what is sorted, rather than the
+            // list. Reject the parse as ambiguous.
             _ if is_element && has_own_order => None,
             _ if is_element => Some(value.parts()[0].clone()),
             _ => Some(value),

@@ -57,8 +57,8 @@ pub fn gives_a_format(reading: &Term) -> bool {
     functions.any(|function| ["formatted", "list_of", "quoted_list"].contains(&function))
 }
 
-/// Substitutes `subject` for `it` in a predicate or a measure. A nested predicate binds its own `it`, and is left
-/// alone.
+/// Substitutes `subject` for `it` in a predicate, or in a quantity such as "the length of `it`". A nested predicate
+/// binds its own `it`, and is left alone.
 pub fn applied(term: &Term, subject: &Term) -> Term {
     match term.as_call() {
         Some((function @ ("say" | "tally"), [first, inner])) => {

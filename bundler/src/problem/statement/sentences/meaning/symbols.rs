@@ -53,8 +53,9 @@ impl SentenceInterpreter<'_, '_> {
         Some(in_another_case.unwrap_or(placeholder(name)))
     }
 
-    /// Resets to unknown each size that the sentence defines, as with "where N is". If the name was only used as a
-    /// length so far, the new value must equal that length, and those equations are returned.
+    /// Resets to unknown each size that the sentence defines, as with "where N is", so that it is solved for again. An
+    /// earlier definition is simply replaced. An earlier use, as in "a will contain N elements", must still hold, so
+    /// the equation `len(a) == N` is returned for it.
     pub(super) fn forget_redefined(&mut self, reading: &Term) -> Vec<Term> {
         let mut kept = Vec::new();
         for (_, arguments) in reading.walk().filter_map(Term::as_call).filter(|(function, _)| *function == "define") {

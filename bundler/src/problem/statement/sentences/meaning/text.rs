@@ -6,8 +6,8 @@ use super::{IT, SentenceInterpreter};
 use crate::problem::formula::FormulaType;
 use crate::problem::formula::term::{Arithmetic, Relation, Term, TermHead};
 
-/// The most characters that "s is one of these characters" turns into a list of one-character words. A larger set
-/// becomes an alphabet and a length of 1.
+/// The largest set for which "s is one of these characters" becomes the key `words`, with one word for each character.
+/// A larger set becomes an `alphabet` and a length of 1.
 const MOST_WORDS: usize = 6;
 
 /// Builds the condition that `letter` is among the first `count` of `letters`, which must have consecutive codes.
@@ -72,8 +72,8 @@ impl SentenceInterpreter<'_, '_> {
         }
         let starts_with_zero = value.clone().at(Term::Int(0)).compared(Relation::Equal, Term::Letter(b'0'));
         let is_long = value.clone().length().compared(Relation::Greater, Term::Int(1));
-        // Require the examples to be all digits. A string with other characters may hold several numbers, and only its
-        // start is tested.
+        // Only the start of the string is tested for a zero, which is not enough if it holds several numbers. So reject
+        // the parse unless the string is all digits in every example.
         let index = self.new_index();
         let are_digits = Term::Node(TermHead::In, vec![value.at(Term::Name(index)), Term::Text("0123456789".into())]);
         self.known.check(&facts::of(&are_digits)).ok()?;

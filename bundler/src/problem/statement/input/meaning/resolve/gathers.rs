@@ -1,5 +1,5 @@
-//! Resolves the aggregates: sums, counts and distinctness. Each ranges over some of the loops that its operands open,
-//! and leaves the outer ones to the enclosing fact.
+//! Resolves the aggregates: sums, counts and distinctness. An operand such as `A_i` needs a loop for each list around
+//! it. The aggregate ranges over the inner loops, and leaves outer ones, such as over the tests, to the enclosing fact.
 
 use super::super::conditions::within;
 use super::super::facts::{FactLoop, InputFact, LoopOrigin};
@@ -27,7 +27,7 @@ impl Resolver<'_> {
             _ if items.len() == 1 => GatherReach::OwnBlock,
             _ => GatherReach::Lists,
         };
-        // A fact is reused here to hold a series: its body is the value at each iteration, rather than a condition.
+        // `InputFact` is reused here to hold a comprehension: its body is the value at each iteration, not a condition.
         let mut meanings: Vec<(IndexBinding, Vec<InputFact>)> = vec![(binding.clone(), Vec::new())];
         for item in items {
             let run = DotsRun::of(item);
@@ -48,8 +48,9 @@ impl Resolver<'_> {
         meanings.into_iter().filter_map(|(binding, all)| Some((binding, combined(function, &all)?))).collect()
     }
 
-    /// Resolves one operand of an aggregate to its series, each paired with the binding that stays outside the
-    /// aggregate. The series is `None` for a variable that the run does not cover, such as `x_3` in `x_1 + ... + x_2`.
+    /// Resolves one operand of an aggregate to a comprehension for each variable that it can mean, paired with the
+    /// indices and loops that stay outside the aggregate. The comprehension is `None` for a variable that the operand's
+    /// ellipsis does not cover, such as a separate `x_3` for `x_1 + ... + x_2`.
     fn series(
         &self,
         value: &Term,

@@ -34,8 +34,8 @@ enum TextKind {
     Other,
 }
 
-/// Resolves a count or a first subscript that occurs in the layout itself, inside the repetitions `axes`. It may refer
-/// only to the variables that the layout has defined so far.
+/// Resolves a count or a first subscript in the layout itself, such as the `N` or the `1` of `A_1 ... A_N`, inside the
+/// repetitions `axes`. It may refer only to the variables that the layout has defined so far.
 pub fn resolve_in_layout(term: &Term, outline: &InputOutline, axes: &[usize]) -> Option<Term> {
     let open = |(depth, &axis): (usize, &usize)| FactLoop {
         index: index_at(depth).to_string(),
@@ -73,8 +73,8 @@ pub fn of_digit_strings(outline: &InputOutline) -> Vec<InputFact> {
 }
 
 impl Resolver<'_> {
-    /// Resolves the names in a term. Returns each possible result with the binding that it needs, or nothing if the
-    /// term makes no sense.
+    /// Resolves the names in a term. Returns each possible result with the indices and loops that it needs, or nothing
+    /// if the term makes no sense.
     pub fn expand(&self, term: &Term, binding: &IndexBinding) -> Vec<(IndexBinding, Term)> {
         match term.as_call() {
             Some((function @ ("ref" | "position" | "whole"), [Term::Text(stem), written @ ..])) => {

@@ -171,8 +171,8 @@ impl Resolver<'_> {
         let written = binding.substituted(&written);
         if let Some((index, rest)) = self.free_index(&written) {
             let position = binding.open(format!("${index}"), count, LoopOrigin::Index(index.clone()));
-            // The `i` of `A_{i+1}` starts at the list's first subscript. A run's index is shifted instead, so that the
-            // whole subscript starts there.
+            // For a list that starts at `A_1`, the `i` of `A_{i+1}` starts at 1. An index that was made for an
+            // ellipsis, whose name starts with `#`, is shifted instead, so that the whole subscript starts at 1.
             let start = if index.starts_with('#') { minus(first.clone(), rest) } else { first.clone() };
             binding.indices.push((index, normal(&position.with(Arithmetic::Add, start))));
         }
