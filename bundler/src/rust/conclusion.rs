@@ -36,7 +36,8 @@ impl<'a> Conclusion<'a> {
     pub fn choose(&mut self, mut pruned: Attempt, complete: Result<Attempt>) -> Attempt {
         let Ok(complete) = complete else { return pruned };
         if complete.errors().next().is_some() {
-            // An error that the complete bundle has too was not caused by pruning, so only those errors are reported.
+            // An error that the complete bundle has too was not caused by removing unused code. If there are such
+            // errors, only they are reported.
             let is_shared = |error: &Finding| complete.errors().any(|other| other.text == error.text);
             if pruned.errors().any(is_shared) {
                 pruned.findings.retain(is_shared);
@@ -46,7 +47,8 @@ impl<'a> Conclusion<'a> {
         let error = pruned.errors().next();
         let why = match (error, &pruned.proof) {
             (Some(error), _) => format!("it did not compile: {}", error.text),
-            // Both attempts compile to the same program, so pruning did not cause the difference from Cargo's build.
+            // Both attempts compile to the same program, so removing unused code did not cause the difference from
+            // Cargo's build.
             _ if pruned.is_same_program_as(&complete) => return pruned,
             (None, Some(Proof::Differs(differences))) => format!("it differed in `{}`", differences[0].function),
             (None, _) => return pruned,
@@ -159,8 +161,8 @@ impl<'a> Conclusion<'a> {
 /// Returns the differences from Cargo's build that neither a change of edition nor any other known cause explains.
 pub fn faults<'a>(sources: &Sources<'_>, attempt: &'a Attempt) -> Vec<&'a Difference> {
     let Some(Proof::Differs(differences)) = &attempt.proof else { return Vec::new() };
-    // A value that was changed on purpose, such as `env!("OUT_DIR")`, can reach any function through a constant, so it
-    // may explain any difference.
+    // The bundle leaves out machine-specific values on purpose, such as that of `env!("OUT_DIR")`. Such a value can
+    // reach any function through a constant, so it may explain any difference.
     if !deliberate_changes(sources, attempt).is_empty() {
         return Vec::new();
     }

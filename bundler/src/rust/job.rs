@@ -25,8 +25,8 @@ use crate::platform::system::System;
 use crate::project::{Project, member};
 use crate::text::wording::grouped;
 
-/// Roughly how many bytes the target guard, a `#[cfg(..)] compile_error!(..)`, may add to a `--smallest` bundle. A
-/// `--smallest` bundle may exceed the ordinary one by this much and still be chosen.
+/// Roughly the size of the `#[cfg(..)] compile_error!(..)` that a `--smallest` bundle carries to reject other targets.
+/// The ordinary bundle has none, so it is chosen instead only if it is smaller by more than this.
 const GUARD_BYTES: usize = 500;
 
 pub fn bundle(project: &Project, target: &Target, options: &Options) -> Result<Bundle> {
@@ -36,7 +36,8 @@ pub fn bundle(project: &Project, target: &Target, options: &Options) -> Result<B
     let (mut outcome, mut warnings) = (bundle_graph(project, &graph, options), Vec::new());
     for remedy in Remedy::IN_ORDER {
         if outcome.is_err() && remedy.apply(&mut graph, &options.judge, &options.exclude, &mut warnings) {
-            // If the retry fails too, its error replaces the earlier one, which a duplicated crate may have caused.
+            // The failure may come from a crate that is both bundled and used by a provided crate, which the remedy has
+            // just changed. So if the retry fails too, its error replaces the earlier one.
             outcome = bundle_graph(project, &graph, options);
         }
     }
@@ -115,7 +116,7 @@ fn bundle_graph(project: &Project, graph: &CrateGraph<'_>, options: &Options) ->
     let (config, edition) = (&project.workspace.config, options.edition_for(graph.crates[BINARY].edition));
     let builds = Builds::new(graph, &config.rustc, Depth::Ir);
     let examiner = Examiner::new(&builds, edition, options)?;
-    // This also reports a target that rustc does not know.
+    // The judge's target is looked up even if it is not needed, so that one which rustc does not know is reported.
     let targets = options.judge.rust_target().map(|triple| Targets::of(graph, Some(triple))).transpose()?;
     let is_cross_system = options.judge.system() != System::HERE && options.purpose != Purpose::Translate;
     let inputs = PipelineInputs {
@@ -142,7 +143,7 @@ fn smallest_or_else_plain(inputs: &PipelineInputs<'_>) -> Result<Bundle> {
             return Ok(plain);
         }
     };
-    // `--smallest` replaces macro calls by their expansions, which can add more bytes than its pruning saves.
+    // `--smallest` writes out macro calls, which can add more bytes than its removal of unused code saves.
     let is_smaller = |plain: &Bundle| plain.usual_bytes + GUARD_BYTES < smallest.usual_bytes;
     if unchecked_plain(inputs).is_ok_and(|plain| is_smaller(&plain)) {
         let mut plain = pipeline::run(inputs, Shaking::ByName)?;

@@ -69,8 +69,8 @@ pub enum Purpose {
     Submit,
     /// The bundle will be compiled to an executable, so the crates that the judge provides must be built in full.
     Run,
-    /// The bundle will be translated to C++, so its macro calls are expanded in place, its `cfg`s are evaluated, and
-    /// the user's libraries keep their comments.
+    /// The bundle will be translated to C++, so its macro calls are written out, its `cfg`s are evaluated, and the
+    /// user's libraries keep their comments.
     Translate,
 }
 

@@ -27,13 +27,12 @@ use crate::diagnostic::{Diagnostic, Result, fault};
 use crate::host::toolchain::Edition;
 use crate::project::Project;
 
-/// The limit on retries. Each retry handles one level of nested includes, or of macro calls that must be expanded in
-/// place.
+/// The limit on retries. Each retry handles one level of nested includes, or of macro calls that must be written out.
 const MAX_ROUNDS: usize = 256;
 
 /// Why an attempt was given up, and what to change for the next one.
 enum Retry {
-    /// The source lacks something, such as a crate or an included file, or a macro call must be expanded in place.
+    /// The source lacks something, such as a crate or an included file, or a macro call must be written out.
     Repair(Repairs),
     /// Some macro calls in libraries generate items that nothing uses, so their input can be trimmed.
     Trim(Repairs, Dropped),
@@ -48,8 +47,8 @@ enum Retry {
     /// The bundle does not compile or differs from Cargo's build, perhaps because it lacks an impl that only type
     /// inference finds.
     KeepImpls,
-    /// The bundle is still faulty with those impls kept, or its difference from Cargo's build has a known cause that
-    /// may hide a real fault. The next attempt removes no code.
+    /// The bundle is still faulty after `KeepImpls`, or its difference from Cargo's build has a known cause that may
+    /// hide a real fault. The next attempt removes no code.
     KeepAll(Box<Attempt>),
 }
 
@@ -270,7 +269,8 @@ impl Pipeline<'_> {
         let program = self.expander.expanded().program;
         let (mut write_out, mut repairs) = (WriteOut::renaming(program), Repairs::default());
         let calls = || live.nodes(program).map(|(id, _)| id).filter(|&id| program.written_call(id) == Some(id));
-        // All variables that would shadow a macro's names must be renamed before any call is replaced by its expansion.
+        // Hygiene keeps a caller's variables from shadowing the names in a macro, and a written-out call loses that. So
+        // all such variables are renamed before any call is written out.
         if !calls().any(|id| write_out.rename_shadows(id, &mut repairs)) {
             for id in calls() {
                 write_out.require(id, "is to be translated", &mut repairs)?;
@@ -292,8 +292,8 @@ impl Pipeline<'_> {
         Err(Retry::Repair(repairs).into())
     }
 
-    /// Returns the targets if this run makes the smallest bundle and has not yet asked rustc which functions it
-    /// instantiates.
+    /// Returns this machine's target and the judge's, if this run makes the smallest bundle and has not yet asked rustc
+    /// which functions it instantiates.
     fn targets_to_probe(&self) -> Option<&Targets> {
         self.expander.expanded().sources.load_options.targets.as_deref().filter(|_| self.search.is_none())
     }
@@ -320,7 +320,8 @@ impl Pipeline<'_> {
         }
         let ExpandedProgram { sources, program } = self.expander.expanded();
         // Cargo links a crate even if only unused code names it, and with it the crate's global allocator and
-        // `#[no_mangle]` items. So a symbol that only one program has calls for reading those crates too.
+        // `#[no_mangle]` items. The bundler skips such crates at first, so it reads them if a linker symbol is in only
+        // one of the bundle and Cargo's build.
         if conclusion::faults(sources, attempt).iter().any(|fault| fault.is_one_sided()) {
             read_named_crates(program, &Liveness::complete(program))?;
         }

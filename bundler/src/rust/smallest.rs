@@ -25,7 +25,7 @@ const MAX_ROUNDS: usize = 48;
 
 pub struct SmallestSearch {
     pub evidence: Evidence,
-    /// A note for the user on why some crates were pruned by name alone.
+    /// A note for the user on why some crates keep all the code that is reachable by name, instantiated or not.
     pub note: Option<String>,
     rounds: usize,
     last_errors: FxHashSet<String>,
@@ -160,7 +160,8 @@ impl SmallestSearch {
     }
 }
 
-/// A reason to prune a crate and its dependencies by name alone, ignoring which functions rustc instantiated.
+/// A reason to keep all the code of a crate and its dependencies that is reachable by name, even the functions that
+/// rustc did not instantiate.
 struct Exemption {
     user: CrateId,
     reason: String,
@@ -186,8 +187,8 @@ fn exempt_crates(graph: &CrateGraph<'_>, causes: &[Exemption]) -> BTreeSet<Crate
     causes.iter().flat_map(|cause| graph.closure(cause.user)).collect()
 }
 
-/// Returns the edits that expand the libraries' item-generating macro calls in place. All calls of a macro share the
-/// text of its rules, so the items that they generate cannot be removed one by one until then.
+/// Returns the edits that write out the libraries' item-generating macro calls. All calls of a macro share the text of
+/// its rules, so the items that they generate cannot be removed one by one until then.
 pub fn write_out_items(program: &ResolvedProgram<'_>, live: &Liveness, linked: &Linked, targets: &Targets) -> Repairs {
     let exempt = exempt_crates(program.graph, &exemptions(program.graph, linked, targets));
     let (write_out, mut repairs) = (WriteOut::new(program), Repairs::default());

@@ -110,8 +110,8 @@ impl Builds<'_> {
             &own.features,
             contents.collect::<Result<Vec<_>>>()?,
             self.script(id)?,
-            // Cargo rebuilds the macro crate when an environment variable that it reads changes, so hashing Cargo's
-            // artifact covers those variables.
+            // The cache key must change with any environment variable that the macro crate reads at compile time. Cargo
+            // rebuilds the crate when one changes, so hashing Cargo's artifact covers them.
             linkable(own).map(fs_err::read).transpose()?.map(Key::of),
         ));
         let name = format!("{}runner{}", std::env::consts::DLL_PREFIX, std::env::consts::DLL_SUFFIX);

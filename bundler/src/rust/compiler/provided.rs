@@ -18,7 +18,8 @@ pub fn mark(graph: &mut CrateGraph<'_>, judge: &Judge, excluded: &[String]) -> R
         return Err(fault!("cannot exclude `{unknown}`, which is not a dependency")
             .help(format!("the dependencies are: {}", if known.is_empty() { "none".into() } else { listed(known) })));
     }
-    // Cargo builds a crate once, with the features that any of its dependents asks for.
+    // Cargo builds a crate once, with the features that any of its dependents asks for. So the judge's copy of a crate
+    // also has the features that the other provided crates request.
     let mut requested_by_dependents: BTreeMap<CrateId, Vec<&str>> = BTreeMap::new();
     for id in graph.closure(BINARY).into_iter().rev().filter(|&id| id != BINARY) {
         let (krate, package) = (&graph.crates[id], graph.crates[id].package);
@@ -82,16 +83,16 @@ pub enum Remedy {
     TrustFeatures,
     /// Also bundle the judge-provided crates that use the dependency.
     BundleUsers,
-    /// Use the judge's copy of the dependency although the judge does not list it. By the time this is tried, only
-    /// crates named in `--exclude` still use that copy.
+    /// Use the judge's copy of the dependency although the judge does not list it. `BundleUsers` is tried first and
+    /// bundles every other crate that uses that copy, so only those named in `--exclude` still do.
     TrustName,
 }
 
 impl Remedy {
     pub const IN_ORDER: [Self; 3] = [Self::TrustFeatures, Self::BundleUsers, Self::TrustName];
 
-    /// Applies this remedy to each duplicated crate, and returns whether the graph changed. For each crate that is now
-    /// left to the judge, adds its label and a warning to `warnings`.
+    /// Applies this remedy to each crate that would exist both in the bundle and at the judge, and returns whether the
+    /// graph changed. For each that is now provided, adds a warning to `warnings`, paired with the package's name.
     pub fn apply(
         self,
         graph: &mut CrateGraph<'_>,
@@ -156,7 +157,8 @@ pub fn other_version<'j>(judge: &'j Judge, krate: &Crate<'_>) -> Option<&'j Vers
 pub fn nameable(graph: &CrateGraph<'_>) -> Vec<CrateId> {
     let provided = graph.libraries().filter(|&id| graph.crates[id].supply == CrateSupply::Provided);
     let mut crates: Vec<CrateId> = provided.chain(duplicated_crates(graph).into_keys()).collect();
-    // If a crate has two versions, the lower id is kept, since that version is nearer to the solution in the graph.
+    // rustc finds a provided crate by name, so only one version of it can be listed. The lower id is kept, since that
+    // version is nearer to the solution in the graph.
     crates.sort_by_key(|&id| (graph.crates[id].name, id));
     crates.dedup_by_key(|id| graph.crates[*id].name);
     crates

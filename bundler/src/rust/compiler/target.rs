@@ -41,7 +41,7 @@ impl Platform {
     /// Returns whether a `cfg` option is set. The answer is `None` for an option that a judge might pass with `--cfg`,
     /// unless the judge's profile lists it.
     pub fn has(&self, flag: &Flag) -> Option<bool> {
-        // Only a nightly compiler prints `overflow_checks`.
+        // Only a nightly `rustc --print cfg` lists `overflow_checks`, so its absence does not show that it is unset.
         let is_known_if_unset = describes_target(&flag.0) && flag.0 != "overflow_checks";
         Some(self.options.contains(flag)).filter(|&is_set| is_set || is_known_if_unset)
     }

@@ -85,7 +85,8 @@ pub fn apply(fixes: Vec<Fix>) -> Result<BTreeMap<PathBuf, String>> {
 }
 
 /// Adds or removes line breaks so that the replacement `new` has `want` of them. Later lines then keep their numbers,
-/// and errors still point into the original file. No break is removed if there may be a comment or a string.
+/// and errors still point into the original file. No break is removed if `new` may hold a `//` comment or a string,
+/// since joining lines could change those.
 fn with_line_ends(new: &str, want: usize) -> String {
     let have = new.matches('\n').count();
     if have <= want {

@@ -122,7 +122,8 @@ impl IfLetRewriter {
         let written = Conditional::parse(&tokens[index..])?;
         let (is_last, at) = (index + written.length == tokens.len(), written.keyword.at);
         let is_lowered = self.bundle.edition < Edition::E2024;
-        // Before 2024, the temporaries of a block's last expression outlive its variables.
+        // Before edition 2024, the temporaries of a block's last expression outlive the block's variables. So an
+        // `if let` at the end of a block drops them later in an older bundle, even if it has no `else`.
         let moves_a_drop = written.else_branch.is_some() || (is_lowered && is_last && tokens.before(index) == ";");
         let changes_meaning = self.role == TokenRole::Code && moves_a_drop && written.has_temporaries();
         if !written.is_chain() && !changes_meaning {

@@ -74,7 +74,8 @@ pub fn migrate(builds: &Builds<'_>, id: CrateId, to: Edition) -> Result<Migrated
         }
         let mirror = Mirror::of(originals)?;
         let migrated = migrate_copy(builds, id, to, &mirror, &profiles)?;
-        // A change in a dependency, such as a new `Drop`, can change what needs rewriting.
+        // A change in a dependency, such as a new `Drop` impl, can change what needs rewriting. So the cached migration
+        // also depends on the files of the user's own dependencies.
         let mut watched = mirror.originals;
         for dependency in builds.graph.closure(id).into_iter().filter(|&other| other != id) {
             let other = &builds.graph.crates[dependency];

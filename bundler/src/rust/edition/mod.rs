@@ -38,8 +38,9 @@ pub fn crosses_2024(own: Edition, bundle: Edition) -> bool {
     (own < Edition::E2024) != (bundle < Edition::E2024)
 }
 
-/// Rewrites code of edition `own` for a bundle on the other side of edition 2024. rustc's migration is not enough,
-/// since it only goes to newer editions and sees only some temporaries.
+/// Rewrites code of edition `own` so that it keeps its meaning, if exactly one of it and the bundle is older than 2024.
+/// That edition changed when an `if let` drops its temporaries, and which lifetimes `impl Trait` captures. rustc's own
+/// migration is not enough, since it only goes to newer editions and rewrites an `if let` only for some temporaries.
 pub fn adapt(tokens: Vec<Token>, own: Edition, bundle: Dialect) -> Vec<Token> {
     if !crosses_2024(own, bundle.edition) {
         return tokens;

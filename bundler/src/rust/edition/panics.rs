@@ -1,6 +1,7 @@
 //! Migrates a `panic!` of one string literal without changing the payload's type. Before edition 2021, `panic!("{x}")`
-//! panics with that `&str`. rustc's fix is `panic!("{}", "{x}")`, which panics with a `String`. Doubling the braces
-//! keeps the type, but is right only in the new edition, so the fix is marked first and rewritten after the last pass.
+//! panics with that `&str`. rustc's fix is `panic!("{}", "{x}")`, which panics with a `String`. `panic!("{{x}}")` keeps
+//! the type, but means the same only in the new edition, and rustc's fixes are applied in several passes under the old
+//! one. So rustc's fix is tagged with a comment at first, and replaced by doubled braces after the last pass.
 
 const FIX: &str = "\"{}\", ";
 const MARKED_FIX: &str = "\"{}\", /* a lone message */ ";

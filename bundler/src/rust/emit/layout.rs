@@ -48,7 +48,8 @@ pub struct Emitted {
     pub map: SourceMap,
     /// The number of bytes that each crate contributes, largest first.
     pub shares: Vec<Share>,
-    /// The line of each function's and type's keyword. Only a text that `probe` printed has them.
+    /// The line of each function's and type's keyword, by which rustc's debug information is traced back to items. It
+    /// is filled only by the function `probe`.
     pub keywords: Vec<Keyword>,
     pub fit: Fit,
     pub notices: String,

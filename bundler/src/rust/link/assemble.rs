@@ -45,8 +45,8 @@ pub struct Linked {
     /// The crates in which `line!`, `column!`, `file!` or `module_path!` gives a position in the bundle, and not the
     /// one in the original source.
     pub bundle_position_crates: BTreeSet<CrateId>,
-    /// The first place in each crate where the judge's compiler may still select other code. It is filled only when
-    /// `cfg`s on the target are evaluated in advance.
+    /// The first place in each crate whose meaning only the judge's compiler can decide, such as a remaining `cfg`. It
+    /// is filled only when `cfg`s on the target are evaluated in advance.
     pub left_open: BTreeMap<CrateId, TokenOrigin>,
     /// A warning for each machine-specific value, such as a local path, that the bundle does not keep as `cargo run`
     /// has it.
@@ -179,8 +179,8 @@ impl CrateLinker<'_> {
         })
     }
 
-    /// Rewrites `crate::` in the macro rules that no known call has used. There it most likely means the crate that
-    /// defines the macro.
+    /// Rewrites `crate::` in the macro rules that no known call has used. `crate` means the calling crate, which is
+    /// then unknown, so it is taken to be the crate that defines the macro.
     fn default_roots(&mut self, source: &CrateSource, reached: &FxHashSet<TokenId>) {
         for transcriber in transcribers(source.root.inner()) {
             transcriber.inner().walk_lists(&mut |list| {

@@ -39,8 +39,8 @@ impl CrateLinker<'_> {
         Ok(true)
     }
 
-    /// Returns whether a call such as `line!()` may give its position in the bundle, because preserving the original
-    /// position is not worth the cost.
+    /// Returns whether a call such as `line!()` may stay as it is, and so give its position in the bundle. Preserving
+    /// the original position can mean writing out macro calls, which is not worth it for a mere diagnostic message.
     fn may_use_bundle_position(&self, id: NodeId) -> bool {
         let (program, is_in_macro) = (self.program, self.program.written_call(id).is_some());
         // A third-party crate's path is specific to this machine, and shows only in that crate's panic messages.
@@ -52,8 +52,8 @@ impl CrateLinker<'_> {
                 .standard_macro(outer)
                 .is_some_and(|name| name.starts_with("eprint") || name.contains("assert") || name == "panic")
         };
-        // A message that also prints `file!()`, as that of `dbg!` does, makes clear which file its line number refers
-        // to.
+        // A message that also prints `file!()`, as that of `dbg!` does, then names the bundle's file, so a line number
+        // in the bundle does not mislead.
         let names_file = |message: NodeId| {
             program.nodes[message].children.iter().any(|&child| program.standard_macro(child) == Some("file"))
         };
@@ -65,7 +65,7 @@ impl CrateLinker<'_> {
     }
 
     /// Replaces the calls such as `line!()` inside macro rules by their values. If one has different values for
-    /// different calls of its macro, those calls are expanded in place where that is possible.
+    /// different calls of its macro, those calls are written out where that is possible.
     pub(super) fn rewrite_positions(&mut self) {
         let mut write_out = WriteOut::new(self.program);
         for uses in std::mem::take(&mut self.positions).into_values() {

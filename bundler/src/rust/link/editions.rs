@@ -24,7 +24,7 @@ impl CrateLinker<'_> {
     pub(super) fn mixed_editions(&self) -> BTreeMap<CrateId, CrateId> {
         let mut mixed = BTreeMap::new();
         for (id, node) in self.live.nodes(self.program) {
-            // Code from a macro has the edition of the macro's crate, whether the call was expanded in place or kept.
+            // Code from a macro has the edition of the macro's crate, whether the call was written out or kept.
             let macros = node.call().into_iter().flat_map(|call| self.program.macros_in(&call.callee));
             let mut authors = [id.krate, node.at().file.krate]
                 .into_iter()
@@ -104,7 +104,8 @@ impl CrateLinker<'_> {
                     closures_moving_fields(node.item().tokens).into_iter().map(|at| (at.place(), (id.krate, change))),
                 );
             }
-            // rustc's migration lints see a macro's rule only if the macro's own crate calls it.
+            // Edition 2021 made `into_iter` on an array yield values. rustc's migration fixes such a call in a macro's
+            // rule only if the macro's own crate uses the rule, so the rules that other crates use are checked here.
             let Some(call) = node.call().filter(|_| !is_bundle_old) else { continue };
             let is_old_export =
                 |definition: NodeId| definition.krate != id.krate && self.edition_of(definition) < Edition::E2021;

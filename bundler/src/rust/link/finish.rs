@@ -72,7 +72,8 @@ impl<'a> Finisher<'a> {
         vec![Token::group("(", inner, token.at)]
     }
 
-    /// Replaces each run of doc comments in a macro's input by one empty doc comment, since the macro may require one.
+    /// Replaces each run of doc comments in a macro's input by one empty doc comment. The run is not simply removed,
+    /// since the macro's matcher may require one.
     fn with_blank_docs(&self, tokens: &[Token]) -> Vec<Token> {
         let (mut kept, mut rest, mut follows_doc) = (Vec::new(), tokens, false);
         while let Some(token) = rest.first() {

@@ -75,7 +75,8 @@ impl CrateLinker<'_> {
             if !import.is_self {
                 *path = bound;
             } else if bound != *path {
-                // In `use old::{self, a}`, both imports share the path, so the name `old` needs a separate `use`.
+                // In `use old::{self, a}`, rewriting the shared path would also change the name that `self` binds. So
+                // `self` is removed, and the name `old` gets a separate `use`.
                 self.remove_import(id, import);
                 let visibility = if node.item().visibility().is_empty() { "" } else { "pub " };
                 self.insert(node.scope, format!("{visibility}use {bound};"), head.at);

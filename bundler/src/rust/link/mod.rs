@@ -41,15 +41,15 @@ pub type AllowedLints = BTreeMap<CrateId, BTreeSet<String>>;
 
 pub enum LinkOutcome {
     Linked(Box<Linked>),
-    /// Some macro calls need different rewrites of the same rule, or cannot be rewritten in it. The caller must expand
-    /// them in place and link again.
+    /// Some macro calls need different rewrites of the same rule, or cannot be rewritten in it. The caller must write
+    /// them out and link again.
     Conflicts(Vec<Conflict>),
 }
 
 pub struct Conflict {
     /// A node that the conflicting macro call generated.
     pub node: NodeId,
-    /// Why the call must be expanded in place, worded to follow "because it".
+    /// Why the call must be written out, worded to follow "because it".
     pub reason: &'static str,
 }
 
@@ -197,8 +197,8 @@ impl CrateLinker<'_> {
             None => drop(self.rewrites.insert(first, Rewrite { node, last, with })),
             Some(earlier) if text(&earlier.with) == text(&with) => {}
             Some(earlier) => {
-                // The highest node id is chosen, so that a library's macro call is expanded in place before one of the
-                // solution's.
+                // One of the two macro calls must be written out. Libraries have higher node ids than the solution, so
+                // choosing the highest leaves the solution as it was written where possible.
                 let nodes = [earlier.node, node].into_iter().filter(|&node| self.program.written_call(node).is_some());
                 let chosen = nodes.max().unwrap_or(node);
                 self.conflict(chosen, "means something else in another place");

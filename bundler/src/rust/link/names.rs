@@ -58,7 +58,7 @@ fn module_names(program: &ResolvedProgram<'_>) -> FxHashMap<CrateId, Name> {
             solution.iter().any(|&scope| {
                 let found = program.lookup(scope, name, Namespace::Type);
                 // If a path in the solution starts with this name and no dependency has it, the name may come from a
-                // glob import of a crate whose source was not read.
+                // glob import of a crate whose source was not read. A module of that name would then shadow it.
                 let may_be_globbed = found.may_be_outside()
                     && path_heads.contains(name)
                     && !program.crates[BINARY].prelude.contains_key(name);

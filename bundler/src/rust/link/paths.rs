@@ -73,7 +73,8 @@ impl CrateLinker<'_> {
     pub(super) fn new_path(&self, name: Name, target: Target) -> Option<String> {
         let is_2015 = self.edition == Edition::E2015;
         match target {
-            // `std` has all that `core` and `alloc` have, at the same paths.
+            // `alloc`, and `core` in edition 2015, cannot be named without an `extern crate`. `std` replaces them,
+            // since it has all their items at the same paths.
             Target::Standard(_) if name == "std" || (name == "core" && !is_2015) => None,
             Target::Standard("std" | "core" | "alloc") => Some("::std".into()),
             Target::Standard(other) => (other != name).then(|| format!("::{other}")),
@@ -92,7 +93,8 @@ impl CrateLinker<'_> {
     }
 
     pub(super) fn import_crate(&mut self, scope: ScopeId, name: &Token, target: Target) {
-        // In 2015, a crate is known by its bare name only at the root.
+        // In edition 2015, a crate is known by its bare name only at the root, so other modules must import even a
+        // crate whose name has not changed.
         let by_root = || (self.edition == Edition::E2015).then(|| format!("::{}", name.name()));
         let Some(path) = self.new_path(name.name(), target).or_else(by_root) else { return };
         if !self.is_already_named(scope, name.name(), target) {

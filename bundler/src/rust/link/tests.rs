@@ -3,8 +3,8 @@ use crate::rust::shake::Liveness;
 use crate::rust::syntax::write::minified;
 use crate::rust::testing::with_expanded;
 
-/// Links the crates without removing unused code, and returns the minified bundle, or else the reasons of the
-/// conflicts.
+/// Links the crates without removing unused code, and returns the minified bundle. If some macro calls must be written
+/// out first, returns the reasons for that instead.
 fn linked(crates: &[(&str, &str)]) -> String {
     with_expanded(crates, |expanded| {
         match link(expanded, &Liveness::complete(expanded.program), &AllowedLints::new()).unwrap() {

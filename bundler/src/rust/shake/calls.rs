@@ -65,8 +65,9 @@ pub struct Dropped {
 }
 
 impl Dropped {
-    /// Whether trimming cut too much, because more items with a dropped name are live than were needed. A call that
-    /// could not be trimmed may keep such an item, which then lacks the code that was cut.
+    /// Whether trimming cut too much, because more items are live under a name that was cut from some macro's input
+    /// than were needed before. A call that could not be trimmed may keep such an item, which may use the code that was
+    /// cut.
     pub fn is_missed(&self, program: &ResolvedProgram<'_>, live: &Liveness) -> bool {
         count_by_name(program, live, &self.names).iter().any(|(name, count)| Some(count) > self.needed.get(name))
     }

@@ -40,8 +40,8 @@ impl Instances {
 pub struct Evidence {
     pub compiled: BTreeSet<NodeId>,
     pub put_back: PutBack,
-    /// The crates in which an uncompiled function may still be needed, because rustc has not seen all the code that may
-    /// use them.
+    /// The crates in which a function that rustc did not compile may still be needed, because code that only the judge
+    /// compiles, such as that under an undecided `cfg`, may call it.
     pub exempt: BTreeSet<CrateId>,
 }
 

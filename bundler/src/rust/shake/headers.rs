@@ -197,7 +197,8 @@ pub fn types_in(
     tokens: &[Token],
     generics: &[&Token],
 ) -> Vec<Vec<NodeId>> {
-    // `<A as B>::C` and `m!(A)` may be any type at all, so the types that they mention need not be live.
+    // An impl is kept only once the returned types are live. `<A as B>::C` and `m!(A)` may be any type at all, and may
+    // be used while `A` is not, so nothing is returned for them.
     if tokens.any_deep(|token| matches!(token.text, "as" | "!" | "{" | ";")) {
         return Vec::new();
     }

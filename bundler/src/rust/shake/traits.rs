@@ -34,7 +34,8 @@ pub struct TraitsInScope {
     names: FxHashMap<Trait, BTreeSet<Name>>,
     /// For each scope, the names that may refer to a trait whose methods are not known.
     unknown: FxHashMap<ScopeId, BTreeSet<Name>>,
-    /// A cache, for each scope, of the names of possibly unknown traits that its indexed glob imports bring.
+    /// A cache, for each scope, of the names that may refer to a trait with unknown methods and that come from the
+    /// globs in the scope's `GlobIndex`.
     unknown_by_globs: FxHashMap<ScopeId, BTreeSet<Name>>,
 }
 

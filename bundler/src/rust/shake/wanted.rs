@@ -104,7 +104,8 @@ impl Clue<'_> {
         let mut wanted = Vec::new();
         for name in traits {
             // The error does not show the arguments of a trait that the bound needs only indirectly, so any match with
-            // the quoted words would be chance.
+            // the quoted words would be chance. An impl of such a trait fits only if its arguments occur in its self
+            // type.
             let arguments_fit = |Candidate { self_type, trait_arguments, .. }: &Candidate| {
                 if self.has(name) {
                     self.has_all(trait_arguments)

@@ -105,8 +105,8 @@ fn ends_in_open_statement(statements: &[Token]) -> bool {
         let item = Item::parse(rest);
         is_open = item.is_none_or(|item| item.kind == ItemKind::MacroCall);
         let length = item.map(|item| item.tokens.len()).or_else(|| grammar::statement(rest));
-        // Code that does not parse may be a `$(..)*` of items in a macro rule, so it counts as an open statement only
-        // if it ends in braces.
+        // Code that does not parse may be a `$(..)*` of items in a macro rule, after which a semicolon could be an
+        // error. So it counts as a statement without a semicolon only if it ends in braces.
         let Some(length) = length else { return rest.text(rest.len() - 1) == "{" };
         rest = &rest[length..];
     }

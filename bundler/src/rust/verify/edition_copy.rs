@@ -1,6 +1,6 @@
-//! Builds a copy of the project whose crates are on the bundle's side of edition 2021. That edition changed what
-//! closures capture and how panics are lowered, so a bundle's IR can match the copy's exactly where it cannot match the
-//! original's.
+//! Builds a copy of the project in which each crate is older than edition 2021 exactly if the bundle is. That edition
+//! changed what closures capture and how panics are lowered, so a bundle's IR can match the copy's exactly where it
+//! cannot match the original's.
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
@@ -46,8 +46,8 @@ pub struct PendingCopy {
 }
 
 impl PendingCopy {
-    /// Recompiles each library that has an entry in `destinations` or depends on a recompiled one, and then starts
-    /// rustc on the binary.
+    /// Recompiles each library that `destinations` gives another edition or that depends on a recompiled one, and then
+    /// starts rustc on the binary.
     pub fn start(
         builds: &Builds<'_>,
         original: &ReferenceBuild,

@@ -14,7 +14,8 @@ use crate::rust::syntax::token::{Token, TokenSlice};
 use crate::text::wording::counted;
 
 /// Returns the places where one of `lints` fired in a crate whose own edition already has the change that the lint
-/// reports.
+/// reports. The lints warn of changes in editions after the bundle's, so such code may behave differently in the
+/// bundle.
 fn in_newer_code<'f>(
     sources: &Sources<'_>,
     findings: &'f [Finding],

@@ -54,7 +54,8 @@ pub enum Outlook {
 
 pub struct Examiner<'a> {
     builds: &'a Builds<'a>,
-    /// A second build of the project, if the judge's rustc is older and installed, or if the bundle is to be linked.
+    /// A second build of the project, for compiling the bundle as the judge would. It exists if the judge's rustc is
+    /// older and installed, or if the bundle is to be run or translated, which needs linkable dependencies.
     judges_builds: Option<Builds<'a>>,
     /// The prover, or `None` if the proof is skipped.
     prover: Option<Prover<'a>>,
@@ -67,7 +68,7 @@ impl<'a> Examiner<'a> {
     pub fn new(builds: &'a Builds<'a>, edition: Edition, options: &Options) -> Result<Self> {
         let (mut notes, mut older, mut prover) = (Vec::new(), None, None);
         if !options.skip_check {
-            // Cargo builds the project in the background while the bundler flattens it.
+            // Cargo builds the project in the background while the bundle is being made.
             builds.start()?;
             prover = Some(Prover::new(builds, edition));
             older = judges_compiler(&options.judge, &builds.rustc, &mut notes);

@@ -103,8 +103,9 @@ impl<'a> Prover<'a> {
             }
             destinations.extend(edition_copy::destination(own, self.edition).map(|edition| (id, edition)));
         }
-        // If the cache has the libraries' builds in the other edition, an earlier proof needed them. This one probably
-        // will too, so the binary's build starts now.
+        // A bundle that does not match the project is compared with a copy of the project in another edition. If
+        // the cache has that copy's libraries, an earlier proof needed it. This one probably will too, so the build of
+        // the copy's binary starts now.
         let mut pending_copy = None;
         if !destinations.is_empty() {
             pending_copy = PendingCopy::start(builds, reference, &destinations, Uncached::GiveUp).ok();
@@ -174,8 +175,8 @@ impl Baseline<'_> {
             if ir::agree(&self.original, bundle, self.strictness) {
                 return Ok(Vec::new());
             }
-            // If the project cannot be built in the other edition, the bundle's mismatches with the original are
-            // reported.
+            // The mismatches may come from the change of edition, so the bundle is compared with a copy of the project
+            // in another edition. If that copy cannot be built, the mismatches with the original are reported.
             if let Ok(copy) = self.build_copy() {
                 return self.mismatches_by_way_of(&copy.image(self.builds.graph)?, bundle);
             }

@@ -133,7 +133,8 @@ impl Unit {
         if before.as_ref() != Some(&now) {
             files::write_atomic(&stamp, &now)?;
         }
-        // Cargo also calls an artifact fresh if a concurrent run of Cargo has just built it.
+        // Cargo calls an artifact fresh if it did not rebuild it, which includes one that a concurrent run of Cargo has
+        // just built. That one is up to date even if the sources have changed.
         let is_just_built = (started..=SystemTime::now()).contains(&fs_err::metadata(&self.metadata)?.modified()?);
         Ok(!artifact.fresh || is_just_built || before == Some(now))
     }

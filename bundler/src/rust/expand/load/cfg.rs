@@ -24,14 +24,15 @@ pub struct CfgFlags {
     pub local: BTreeSet<Flag>,
     /// The position where the crate first tests each option that only the user's rustflags set.
     pub local_uses: RefCell<BTreeMap<Flag, TokenOrigin>>,
-    /// Whether unknown options stay undecided. A judge may set one such as `online_judge`, which only the user's own
-    /// code would test.
+    /// Whether options that are not known to be set are left for the judge's compiler, instead of counting as unset.
+    /// This is for the user's own crates, which may test an option that a judge sets, such as `online_judge`.
     pub leave_unknown: bool,
     /// The local and the judge's compilation targets. If `None`, conditions such as `cfg(unix)` are left to the judge.
     pub targets: Option<Rc<Targets>>,
     /// A record of how each condition was evaluated against `targets`.
     pub rulings: RefCell<Vec<Ruling>>,
-    /// Targets that decide conditions such as `cfg(unix)` finally, so that no record is added to `rulings`.
+    /// Targets that decide conditions such as `cfg(unix)` in a bundle that no judge will compile. The judge's values
+    /// cannot matter then, so no record is added to `rulings`.
     pub final_targets: Option<Rc<Targets>>,
 }
 
@@ -63,7 +64,8 @@ impl CfgFlags {
     fn reduce(&self, predicate: &[Token], decisions: &mut Decisions) -> Truth {
         let truth = predicate::reduce(predicate, &mut |flag, tokens| {
             let is_set = self.has(flag, tokens[0].at)?;
-            // The judge sets no Cargo feature, so only an option that is set has to be written as a constant.
+            // An option that is unset here, such as a disabled Cargo feature, is unset at the judge too and can stay as
+            // it is written. The judge knows nothing of one that is set, so that has to be written as a constant.
             decisions.options.push(Decided { tokens: tokens.to_vec(), to_write: is_set.then_some(true) });
             Some(is_set)
         });

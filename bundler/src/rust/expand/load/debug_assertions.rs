@@ -1,5 +1,6 @@
-//! Disables `debug_assert!`, `debug_assert_eq!` and `debug_assert_ne!`. They test the compiler's own
-//! `cfg(debug_assertions)`, which the bundler has already decided for the rest of the code.
+//! Disables `debug_assert!`, `debug_assert_eq!` and `debug_assert_ne!` in a bundle whose `cfg`s are evaluated in
+//! advance. These macros test `cfg(debug_assertions)` only when the judge compiles them, so they could otherwise run
+//! although the rest of the code was selected for a build without debug assertions.
 
 use crate::rust::syntax::lex::template;
 use crate::rust::syntax::token::{Gap, Token, TokenSlice};

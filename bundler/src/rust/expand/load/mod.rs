@@ -77,8 +77,8 @@ pub struct LoadOptions {
     /// The local and the judge's compilation targets. If set, `cfg` conditions on which the two agree are evaluated
     /// while loading.
     pub targets: Option<Rc<Targets>>,
-    /// The targets by which to evaluate every `cfg` condition as on this machine. Set only if no judge will compile the
-    /// Rust bundle.
+    /// The targets by which to evaluate every `cfg` condition as on this machine. Set only if the bundle is to be
+    /// translated to C++, so that no judge will compile it.
     pub final_targets: Option<Rc<Targets>>,
 }
 
@@ -131,8 +131,8 @@ impl<'g> Sources<'g> {
             final_targets: self.load_options.final_targets.clone(),
             ..CfgFlags::default()
         };
-        // Crates are migrated to edition 2018 at least. Its paths are also valid in 2015, so the resolver needs no
-        // rules for 2015.
+        // Crates are migrated to edition 2018 at least, even for a 2015 bundle. The migrated paths are also valid in
+        // 2015, so the resolver needs only the path rules of 2018.
         let edition = krate.edition.max(self.load_options.dialect.edition).max(Edition::E2018);
         let is_solution = krate.owner == CrateOwner::Solution;
         let at = self.graph.start_of(krate.root_file(), id);

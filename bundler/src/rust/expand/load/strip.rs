@@ -40,8 +40,8 @@ fn without_last_comma(attribute: Attribute<'_>) -> Option<Vec<Token>> {
 #[derive(Clone, Copy)]
 pub struct Strip {
     pub docs: bool,
-    /// Whether `allow` attributes and hints such as `must_use` are dropped too, which the solution keeps. `deny` is
-    /// dropped from every crate, since the solution's would spread to the bundled libraries.
+    /// Whether `allow` attributes and hints such as `must_use` are dropped too. They are kept only in the solution.
+    /// `deny` is dropped from every crate, since the solution's would apply to the libraries once they are its modules.
     pub all_lints: bool,
 }
 

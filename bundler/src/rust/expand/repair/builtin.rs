@@ -116,8 +116,8 @@ impl Evaluator<'_> {
     fn optional_variable(&self, id: NodeId) -> Result<BuiltinValue> {
         let (name, at) = (self.argument(id)?, self.program.nodes[id].at());
         let is_set = self.variable(id, &name).is_some();
-        // In the user's own code, `option_env!` may test any variable that the judge could set, which is any but
-        // Cargo's own.
+        // In the user's own code, `option_env!` may test a variable that only the judge sets. So a call is left for the
+        // judge to evaluate if its variable is unset here, unless that is one of Cargo's own.
         let is_users = self.program.graph.crates[id.krate].owner != CrateOwner::ThirdParty
             && !name.starts_with("CARGO")
             && name != "OUT_DIR";

@@ -170,7 +170,8 @@ impl Variables {
             if is_variable || is_label || is_jump {
                 self.used.insert(token.name());
             }
-            // A primitive type's name is a variable where it is clearly declared as one, as in `let str = ..`.
+            // A primitive type's name in a pattern is taken for the type, unless it is clearly declared as a variable,
+            // as in `let str = ..`.
             let is_declared = matches!(tokens.before(index), "let" | "ref")
                 || tokens.text(index + 1) == "in"
                 || (tokens.before(index) == "mut" && index > 1 && tokens.before(index - 1) == "let");

@@ -39,7 +39,8 @@ struct MacroJob {
 
 enum MacroStep {
     Run(MacroJob),
-    /// The two items that replace an item whose macro is under a `cfg_attr` that is left to the judge.
+    /// The item's macro is in a `#[cfg_attr(p, ..)]` that only the judge's compiler can decide. Holds two copies that
+    /// replace the item: one with the macro under `#[cfg(p)]`, and one without it under `#[cfg(not(p))]`.
     Split(Vec<Token>),
 }
 

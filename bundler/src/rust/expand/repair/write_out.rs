@@ -1,5 +1,6 @@
 //! Writes out a `macro_rules!` call, which means replacing it in the source by its expansion. Calls stay as they are
-//! written unless the macro's one text cannot serve all of them in the bundle.
+//! written where possible. One is written out if, for example, the bundle needs an edit to its expansion that cannot be
+//! made in the macro's rules, which all calls share.
 
 use std::rc::Rc;
 
@@ -25,7 +26,8 @@ pub(super) fn where_needed(program: &ResolvedProgram<'_>, repairs: &mut Repairs)
             NodeKind::Module(_) if node.item().body().is_none() => {
                 write_out.require(id, "declares a module file", repairs)?
             }
-            // rustc does not let a path name a `#[macro_export]` macro that another macro's expansion defined.
+            // The bundle imports a library's `#[macro_export]` macro by its path, which rustc forbids if another
+            // macro's expansion defined it. So the defining call is written out.
             NodeKind::Export(_) if node.expansion.is_some() && node.krate != BINARY => {
                 write_out.require(id, "exports a macro", repairs)?
             }
@@ -221,7 +223,8 @@ pub(super) fn expansion(program: &ResolvedProgram<'_>, id: NodeId) -> Option<Vec
 }
 
 /// Whether a macro call nested in this call's expansion, at any depth, binds `name` as a variable using one of
-/// `tokens`. A recursive macro gets a fresh variable for each element that way: `all!([$($done)* x] $($rest)*)`.
+/// `tokens`. A recursive macro may pass its own `x` on, as in `all!([$($done)* x] $($rest)*)`, for a later step to
+/// bind. Hygiene makes the `x` of each step a different variable.
 fn is_bound_by_inner_call(program: &ResolvedProgram<'_>, id: NodeId, name: Name, tokens: &FxHashSet<TokenId>) -> bool {
     program.nodes[id].children.iter().any(|&child| {
         let binds = || {
@@ -307,7 +310,7 @@ fn forwards_invisible_group(program: &ResolvedProgram<'_>, id: NodeId) -> bool {
 }
 
 /// Whether a `stringify!` in this node gets tokens that a macro assembled. rustc spaces such tokens by rules of its
-/// own, which change between versions.
+/// own, which change between versions, so writing out the call could change the string.
 fn stringifies_pieces(program: &ResolvedProgram<'_>, id: NodeId) -> bool {
     let node = &program.nodes[id];
     match node.call().filter(|_| program.standard_macro(id) == Some("stringify")) {

@@ -112,7 +112,8 @@ impl ResolvedProgram<'_> {
                 self.charge(node, cost_of_code(input.inner()))?;
             }
             self.read_input(node, &input, site, source, &mut decisions);
-            // rustc may match a rule that our expander could not, so every name in the macro's rules counts as used.
+            // The call could not be expanded here, but rustc may still match any of the macro's rules. So every name in
+            // those rules counts as used.
             for (id, rules) in macros {
                 if self.crates[node.krate].unfollowed.insert((id, scope)) {
                     for rule in rules.each() {

@@ -226,7 +226,8 @@ impl ResolvedProgram<'_> {
             let NodeKind::ExternCrate(target) = self.nodes[node].what else { return None };
             let listed = self.nodes[node].item().attribute("macro_use")?.arguments();
             let is_listed = listed.is_empty() || listed.iter().any(|token| token.name() == name);
-            // The macros of the standard library and of crates that the judge provides are not known here.
+            // The macros of the standard library and of crates that the judge provides are not known here, so a
+            // `#[macro_use]` of such a crate is not taken to supply the name.
             let is_known = |target: &Target| match *target {
                 Target::Outside(krate, _) => {
                     krate.is_some_and(|krate| self.graph.crates[krate].supply == CrateSupply::Expanded)

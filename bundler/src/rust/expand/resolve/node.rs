@@ -27,7 +27,8 @@ pub struct Node {
     /// Whether the node is under a `cfg` that is left for the judge's compiler to decide.
     pub is_conditional: bool,
     pub mentions: Vec<Mention>,
-    /// For a function, how many of its mentions and how many of its children belong to its signature, before the body.
+    /// For a function, how many of the first entries of `mentions` and of `children` come from its signature, and not
+    /// from its body.
     pub(super) signature_length: (usize, usize),
     pub(super) outline: OwnedItem,
 }

@@ -209,7 +209,7 @@ impl ResolvedProgram<'_> {
 fn may_be_constant_pattern(tokens: &[Token], index: usize) -> bool {
     let mut pattern = tokens[..index].iter().rev().take_while(|token| !matches!(token.text, "," | ";" | "="));
     let statement = || tokens[index..].windows(2).take_while(|pair| pair[1].text != ";");
-    // The `else` of an `if` always follows a block, and the `else` of a `let` is not allowed to.
+    // Looks for the `else` of a `let .. else`, which may not follow a block. That of an `if` always does.
     let has_else = || statement().any(|pair| pair[1].text == "else" && pair[0].text != "{");
     matches!(tokens.before(index), "..=" | "..") || (pattern.any(|token| token.text == "let") && has_else())
 }

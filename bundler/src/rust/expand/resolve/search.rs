@@ -85,7 +85,8 @@ impl NameSearch<'_> {
                 _ if declares(node, self.namespace) || (is_enum && self.namespace != Namespace::Macro) => &itself,
                 _ => &[],
             };
-            // An import from unread code may not exist in this namespace, so it is not certain to shadow a glob.
+            // A named import shadows what a glob import brings. But one from a crate whose source was not read may have
+            // no meaning in this namespace, so it is not certain to.
             let is_certain = targets.iter().any(|target| !matches!(target, Target::Outside(..)));
             declared.hides_globs |= is_certain && !node.is_conditional && !self.name.starts_with(ANONYMOUS);
             let may_mean_it =

@@ -25,8 +25,8 @@ impl<'a> Marker<'a> {
         }
     }
 
-    /// Keeps each function that rustc compiled, except those from macro expansions. Marking by name may have reached
-    /// such a function only through code that is now removed.
+    /// Keeps each function that rustc compiled, except those from macro expansions. Following names from `main` is not
+    /// enough, since the only code that led to such a function by name may have been removed as never running.
     pub fn keep_compiled_functions(&mut self) {
         for function in self.compiled_functions() {
             if self.program.nodes[function].expansion.is_none() {

@@ -10,8 +10,8 @@ use crate::rust::shake::standard;
 use crate::rust::syntax::item::{ImplHeader, generic_names};
 use crate::rust::syntax::use_tree::SimplePath;
 
-/// The impls of standard traits that stay dead until live code shows a sign of using the trait, as a call of `parse`
-/// does for `FromStr`.
+/// The impls of standard traits that are dormant: they stay dead until live code shows a sign of using the trait, as a
+/// call of `parse` does for `FromStr`.
 #[derive(Default)]
 pub struct DormantImpls {
     by_trait: FxHashMap<Name, Vec<NodeId>>,
@@ -52,8 +52,8 @@ impl Marker<'_> {
         let parts = ImplHeader::parse(node.item().header());
         let written = |tokens| types_in(self.program, node.scope, tokens, &generic_names(parts.generics));
         let mut when: Vec<Vec<NodeId>> = header.self_type.iter().cloned().collect();
-        // If a trait has only one impl for a type, rustc infers type arguments from it that no other code names. Such
-        // an impl cannot wait for its arguments to become live.
+        // An impl is normally needed only once the types in its header are live. But if it is the trait's only impl for
+        // a type, rustc may infer type arguments from it that no other code names, so it cannot wait for those.
         let needs_its_arguments = header.self_type.is_none() || self.headers.has_rivals(self.program, header);
         if needs_its_arguments {
             when.extend(written(parts.self_type));
@@ -82,8 +82,9 @@ impl Marker<'_> {
         }
     }
 
-    /// Wakes the dormant impls of a trait that live code names, in every crate: a bound lets generic code use the impls
-    /// of crates that it cannot see. Naming the trait in the header of its own impl does not count.
+    /// Wakes the impls that were waiting for live code to use the standard trait `name`, in every crate: a bound lets
+    /// generic code use the impls of crates that it cannot see. Naming the trait in the header of its own impl does not
+    /// count.
     fn note_named(&mut self, id: NodeId, name: Name) {
         let is_own_header = self.headers.get(id).is_some_and(|header| {
             let header_tokens = self.program.nodes[id].item().header();
@@ -94,8 +95,8 @@ impl Marker<'_> {
         }
     }
 
-    /// Wakes the dormant impls that an operator or a method name may call. Only impls in the calling crate and its
-    /// dependencies can be reached that way.
+    /// Wakes the impls of standard traits that were waiting for live code to use this operator or method name. Only
+    /// impls in the calling crate and its dependencies can be reached that way.
     pub fn note_use(&mut self, id: NodeId, sign: Name) {
         self.wake(sign, id.krate);
     }
@@ -113,8 +114,8 @@ impl Marker<'_> {
         }
     }
 
-    /// Wakes every dormant impl. This is for uses of code that was not read, such as a crate that the judge provides,
-    /// which may use any trait.
+    /// Wakes every impl that was waiting for live code to use its standard trait. This is for uses of code that was not
+    /// read, such as a crate that the judge provides, which may use any trait.
     pub fn wake_all(&mut self) {
         for id in std::mem::take(&mut self.dormant.by_trait).into_values().flatten() {
             self.await_types(id);

@@ -93,7 +93,8 @@ impl Marker<'_> {
     /// Returns the traits in which `Self::name` is certain to be looked up first.
     fn traits_of_self(&self, id: NodeId) -> Vec<NodeId> {
         match self.headers.around(self.program, id) {
-            // The impl's own trait is in scope, so another trait's member of the same name would be ambiguous.
+            // A primitive type has no inherent members in the bundle. The impl's own trait is in scope, so if it has
+            // the member, no other trait's can be meant: the path would be ambiguous.
             Some(header) if header.is_standard_type => header.traits.clone(),
             _ => Vec::from_iter(self.program.impl_or_trait_around(id)),
         }

@@ -273,7 +273,8 @@ impl<'a> Marker<'a> {
                 for found in imported.found.iter() {
                     self.mark_found(found);
                 }
-                // Only a `#[macro_export]` macro can be re-exported, even by its bare name, so its export has to stay.
+                // A `use` can re-export a macro publicly only if the macro has `#[macro_export]`, even when it gives
+                // the bare name. So the node of that attribute, a child of the definition, has to stay.
                 for (definition, _) in program.macros_in(&imported.found[Namespace::Macro]) {
                     self.mark_all(program.nodes[definition].children.iter().copied());
                 }

@@ -14,7 +14,8 @@ use crate::rust::syntax::token::{Token, TokenSlice};
 
 #[derive(Default)]
 pub struct Presumed {
-    /// The types for which rustc compiled some method of `PartialEq`, `PartialOrd` or `Ord`.
+    /// The types for which rustc compiled some method of `PartialEq`, `PartialOrd` or `Ord`. The judge's standard
+    /// library may call another of their comparison methods instead.
     compared: FxHashSet<NodeId>,
     /// The `Copy` types, whose `clone` some versions of the standard library call and others do not.
     copied: FxHashSet<NodeId>,
@@ -66,7 +67,8 @@ impl Marker<'_> {
         let is_in_use = self.has_compiled_member(guide, self.program.owner(function))
             || (is_comparison(implemented) && is_among(compared))
             || (implemented == "Clone" && is_among(copied));
-        // `size_hint` is optional, but the default `ExactSizeIterator::len` panics without the impl's own version.
+        // A method that has a default in its trait can be left out. `size_hint` is an exception, since the default
+        // `ExactSizeIterator::len` panics without the impl's own version.
         is_in_use && (name == "size_hint" || !self.is_optional(function))
     }
 

@@ -67,8 +67,9 @@ impl MatcherCase {
     }
 }
 
-/// Compiles the cases with rustc, one a line, and returns the error messages of each: "first" or "other" for the rule
-/// that matched, or any other text if rustc rejects the call.
+/// Compiles the cases with rustc, one a line, and returns the error messages of each. The two rules expand to
+/// `compile_error!("first")` and `compile_error!("other")`, so the message tells which one matched. Any other text
+/// means that rustc rejects the call.
 fn rustcs_choices(cases: &[MatcherCase], edition: Edition) -> Vec<BTreeSet<String>> {
     let line = |case: &MatcherCase| {
         let (rules, forwarder, input) = (case.rules(), case.forwarder(), case.input);

@@ -187,7 +187,8 @@ impl<'m, 't> BodyParser<'m, 't> {
 
     fn header(&self, words: &[&'t str]) -> Option<Vec<LlvmOperand<'t>>> {
         let own_name = words.iter().position(|word| word.starts_with('@'))?;
-        // The personality is ignored, since a function gets one as soon as any of its calls has a landing pad.
+        // The personality function is ignored. A function gets one as soon as any of its calls has a landing pad, even
+        // a pad that does nothing and is erased before the comparison.
         let end = words.iter().position(|word| *word == "personality").unwrap_or(words.len());
         let mut kept: Vec<&str> = [&words[..own_name], &words[own_name + 1..end]].concat();
         kept.retain(|word| !words::is_linkage(word));
@@ -285,7 +286,8 @@ impl<'m, 't> BodyParser<'m, 't> {
                 b'#' => {}
                 b'@' => operands.push(LlvmOperand::Global(word)),
                 b'!' if words::metadata_number(word).is_some() => return None,
-                // A name that is both a local's and a type's has to agree as both.
+                // Locals and struct types are both written `%name`. A name that could be either becomes two operands,
+                // so that the compared functions have to agree in both readings.
                 b'%' => {
                     let (local, is_type) = (self.locals.get(word), self.module.types.contains_key(word));
                     if local.is_none() && !is_type {

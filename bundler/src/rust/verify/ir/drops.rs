@@ -74,7 +74,7 @@ impl<'i, 't> SilentDrops<'i, 't> {
         match function.definition {
             Some(LlvmDefinition::Data(_)) => true,
             _ if path.contains(DROP) && !is_plain(path.trim_start_matches('<')) => false,
-            // The program's own code, such as a global allocator, may do anything.
+            // A drop that reaches the program's own code, such as a global allocator, may do more than free memory.
             Some(LlvmDefinition::Function(_)) if self.image.own_line(function).is_some() => false,
             Some(LlvmDefinition::Function(text)) => !self.calls_unknown_code(text, function.module),
             None if is_glue(&path) || path.contains(DROP) => {

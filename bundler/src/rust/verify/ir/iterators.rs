@@ -13,7 +13,7 @@ pub fn unify_borrowing_calls(body: &mut LlvmBody<'_>, strictness: Strictness) {
             continue;
         }
         instruction.operands.retain(|&operand| operand != callee);
-        // The outline comparison also ignores the length, which an array has in its type and a slice in an argument.
+        // `Strictness::Outline` also ignores the length, which an array has in its type and a slice in an argument.
         if strictness == Strictness::Outline {
             instruction.operands.retain(|operand| matches!(operand, LlvmOperand::Global(_) | LlvmOperand::Local(_)));
         }

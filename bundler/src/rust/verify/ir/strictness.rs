@@ -4,7 +4,7 @@
 #[derive(Clone, Copy, PartialEq)]
 pub enum Strictness {
     Exact,
-    /// Memory may be freed at another time, as happens across edition 2024.
+    /// Memory may be freed at another time, since edition 2024 changed when temporaries are dropped.
     FreesMayMove,
     /// The functions need only make the same decisions and calls, with the same constants. This compares builds of the
     /// same crates on either side of edition 2021, which changed what closures capture and how panics are lowered.

@@ -36,9 +36,9 @@ pub fn is_same_instance(a: &str, b: &str) -> bool {
     (0..=shared).rev().any(|end| a.get(..end).and_then(in_full).as_ref() == Some(&whole))
 }
 
-/// Returns whether the legacy-mangled symbol `legacy` could name the same generic instance as `other`. A `no_std` crate
-/// makes its own copies of the instances that come precompiled in `std`, and a legacy symbol omits their generic
-/// arguments.
+/// Returns whether the legacy-mangled symbol `legacy` could name the same generic instance as `other`. One program may
+/// use an instance that comes precompiled in `std`, whose legacy symbol omits the generic arguments, where a `no_std`
+/// crate in the other makes its own copy.
 pub fn may_be_same_instance(legacy: &str, other: &str) -> bool {
     if !symbols::is_legacy(bare(legacy)) || symbols::is_legacy(bare(other)) {
         return false;

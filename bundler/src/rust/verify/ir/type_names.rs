@@ -1,4 +1,5 @@
 //! Tracks the result of `type_name` through a function, to see whether it flows anywhere but into a panic's message.
+//! Type names change in a bundle, and the comparison tolerates that only in such a message.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 

@@ -212,16 +212,17 @@ impl<'i, 't> Walk<'i, 't> {
         bodies: &(LlvmBody<'t>, LlvmBody<'t>),
         at: (InstructionId, InstructionId),
     ) -> bool {
-        // A function that is reduced to its outline has lost its data flow, so the type's name cannot be tracked.
+        // `Strictness::Outline` erases a function's data flow, so the type's name cannot be tracked under it.
         !self.reads_panics
             && self.strictness != Strictness::Outline
             && type_names::is_only_for_a_panic(&bodies.0, at.0)
             && type_names::is_only_for_a_panic(&bodies.1, at.1)
     }
 
-    /// Returns whether both symbols are the same standard library function, whose bodies need no comparison although
-    /// its types may be laid out differently. Drop glue is excluded, since it is generated from the types. So are the
-    /// program's own calls of `size_of` and `align_of`, whose results are part of what it computes.
+    /// Returns whether both symbols are the same standard library function. They then have the same source, so their
+    /// bodies need no comparison under `Strictness::Outline`, although closures may be laid out differently. Drop glue
+    /// is excluded, since it is generated from the types. So are the program's own calls of `size_of` and `align_of`,
+    /// whose results are part of what it computes.
     fn has_same_source(&self, pair: &Pair<'t>) -> bool {
         let path = symbol::path(pair.expected.name);
         let is_asked_size = (path.starts_with("core::mem::size_of") || path.starts_with("core::mem::align_of"))
@@ -261,7 +262,8 @@ impl<'i, 't> Walk<'i, 't> {
     ) -> Result<Vec<Obligation<'t>>, Option<(InstructionId, InstructionId)>> {
         let ours = ComparedFunction { body: &bodies.0, module: &self.expected.modules[pair.expected.module] };
         let theirs = ComparedFunction { body: &bodies.1, module: &self.found.modules[pair.found.module] };
-        // Older compilers write a `TypeId` as one 128-bit number in the function's instructions.
+        // A `TypeId` hashes the type's path, and so may differ in a bundle. Older compilers write it as one 128-bit
+        // number in the function's instructions, so such numbers need only pair up one to one.
         let (makes_type_id, type_ids) = (self.may_make_own_type_id(pair), &mut self.type_ids);
         lockstep::compare(ours, theirs, &mut |ours, theirs| {
             if makes_type_id { same_type_id(ours, theirs, u64::MAX.into(), type_ids) } else { ours == theirs }
@@ -312,8 +314,8 @@ impl<'i, 't> Walk<'i, 't> {
         }
     }
 
-    /// Continues the walk past two symbols that were not matched word for word, by pairing the symbols that they
-    /// mention by path.
+    /// Continues the walk past two symbols whose definitions differ or were not compared. The symbols that they mention
+    /// cannot then be paired in order, so they are paired by path.
     fn pair_by_name(&mut self, pair: &Rc<Pair<'t>>) {
         let by_path = |image: &Image<'t>, user: Symbol<'t>| {
             let mut named: Vec<(String, Symbol<'t>)> = Vec::new();
