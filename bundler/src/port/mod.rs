@@ -1,9 +1,9 @@
 //! Derives C++ from the Rust solution.
 //!
-//! The solution is flattened into one file, its remaining macros are rewritten (`desugar`), and it is parsed into a
-//! small tree (`syntax`). rustc infers the types (`probe`). `build` lowers the tree to the IR (`ir`), using those types
-//! and the models of the standard library (`library`). `simplify` makes the IR readable, using the results of
-//! `analyse`, and `emit` prints it as C++.
+//! The solution is bundled into one file, its remaining macros are rewritten (`desugar`), and it is parsed into a small
+//! tree (`syntax`). rustc infers the types (`probe`). `build` lowers the tree to the IR (`ir`), using those types and
+//! the models of the standard library (`library`). `simplify` makes the IR readable, using the results of `analyse`,
+//! and `emit` prints it as C++.
 //!
 //! The modules are declared in layers, from the top down. A module may use only later layers, which a test enforces.
 
@@ -65,7 +65,7 @@ pub struct DerivedCpp {
     pub warnings: Vec<Diagnostic>,
 }
 
-/// The reason why a flattened program could not be translated.
+/// The reason why a bundle could not be translated.
 enum PortFailure {
     Refused(Refusal),
     Other(Diagnostic),
@@ -95,8 +95,8 @@ pub fn derive(
     loop {
         let scanner = if unmodelled.contains(&library::STUBS) { Scanner::AsWritten } else { Scanner::Modelled };
         let bundle_with = |options: &rust::Options| bundle_without(project, options, &unmodelled);
-        // Verifying the bundle seldom changes its text, so the unverified bundle is translated in parallel. The real
-        // translation then finds its result in the cache.
+        // The bundle's proof seldom leads to a change in its text, so the unproven bundle is translated while the proof
+        // runs. The translation of the proven bundle then finds its result in the cache.
         let translate_ahead = || {
             if !options.skip_check
                 && let Ok(unproven) = bundle_with(&rust::Options { skip_check: true, ..options.clone() })
@@ -114,8 +114,8 @@ pub fn derive(
         };
         let lacking = refusal.unmodelled.and_then(library::ModelledCrate::named).map(|krate| krate.base);
         let (next, flattened) = (lacking.filter(|base| !unmodelled.contains(base)), flattened(&bundle));
-        // A refusal is not worth reporting if the user cannot act on it: when it concerns our model of the input
-        // scanner, or code that none of the user's calls leads to.
+        // While a retry remains, a refusal that the user cannot act on is left out of the error: one that concerns the
+        // stub for the `Input` scanner, or code that none of the user's calls leads to.
         let concerns_user = next != Some(library::STUBS) && refusal.users_place(&flattened).is_some();
         if concerns_user || next.is_none() {
             first_refusal = Some(match first_refusal {
@@ -135,7 +135,8 @@ pub fn derive(
 fn bundle_without(project: &Project, options: &rust::Options, unmodelled: &[&str]) -> Result<Bundle> {
     let crates = library::CRATES.iter().filter(|krate| !unmodelled.contains(&krate.base));
     let options = rust::Options {
-        // The judge never sees this Rust, so only the `cfg` settings of its profile matter.
+        // This bundle is translated and never submitted. Of the judge's profile it needs only the rustc flags, since
+        // they may set a `cfg`.
         judge: options.judge.for_rust_helpers(),
         skip_check: options.skip_check,
         purpose: Purpose::Translate,
@@ -193,7 +194,8 @@ fn derive_text(
     let no_start = || Refusal::new("a program that never returns", "end it by returning from its first function");
     let root = facts.root.ok_or_else(|| refused(no_start()))?;
     let mut lines = vec![NOTICE.to_owned()];
-    // The comment at the top of `main.rs` describes the whole program, so it is left out when only a class is derived.
+    // The comment at the top of `main.rs` is copied to the C++. It describes the whole program, so it is left out when
+    // only a class is derived.
     if class.is_none() {
         let notices: Vec<&str> = bundle.notices.lines().map(|line| line.trim_start_matches('/').trim()).collect();
         lines.extend(program.header.iter().filter(|line| !notices.contains(&line.trim()) || line.is_empty()).cloned());
@@ -211,8 +213,9 @@ fn derive_text(
     translate::translate(&source, options.shape, &header).map_err(refused)
 }
 
-/// Compiles a copy of the program with type probes in it, and returns the probed functions. Where rustc rejects the
-/// copy, that place is retried once with a different kind of probe.
+/// Compiles a copy of the program with type probes in it, and returns the probed functions. A probe around a call can
+/// break type inference, so where rustc rejects the copy, that place is retried once with a probe that passes the
+/// expected type on to the call.
 fn probed_bodies(
     bundle: &Bundle,
     desugared: &Desugared,

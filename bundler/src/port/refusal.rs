@@ -11,13 +11,13 @@ pub struct Refusal {
     /// The untranslatable construct, worded to complete the message "cannot translate ...".
     pub what: String,
     pub help: String,
-    /// Offsets in the flattened program, innermost first: the refused code, then the code around it and its callers.
+    /// Offsets in the bundle, innermost first: the refused code, then the code around it and its callers.
     pub trail: Vec<usize>,
     /// The crate whose built-in models lacked something. Translating that crate's real source may still succeed.
     pub unmodelled: Option<&'static str>,
 }
 
-/// The flattened program's text, with the map from its lines back to the original files.
+/// The bundle's text, with the map from its lines back to the original files.
 pub struct Flattened<'f> {
     pub text: &'f str,
     pub origins: &'f Origins,

@@ -264,7 +264,8 @@ impl Ty {
         is_list || self.is_map() || self.is_set()
     }
 
-    /// Returns whether the type is a closure or a `dyn Fn`. A reference to such a type does not become a C++ pointer.
+    /// Returns whether the type is a closure or a `dyn Fn`. A reference to such a type becomes a `std::function` in
+    /// C++, not a pointer.
     pub fn is_closure(&self) -> bool {
         matches!(self, Self::Function(Callable::Closure | Callable::Dyn, ..))
     }

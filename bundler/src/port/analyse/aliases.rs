@@ -80,7 +80,7 @@ impl Location {
     }
 
     /// Given a slice's location, returns the location of the length of the container that the slice may cover entirely.
-    /// The C++ reads such a slice's length from that container.
+    /// The C++ may represent such a slice by the container itself, so reading its length reads the container's.
     pub fn owners_shape(mut self) -> Option<Self> {
         if self.is_exact {
             *self.path.iter_mut().flatten().last().filter(|step| **step == LocationStep::Elements)? =
@@ -111,12 +111,12 @@ impl<'a> Aliases<'a> {
             has_changed: true,
         };
         aliases.add_params(&function.params, function, census);
-        // The reference that `Box::leak` returns borrows from nothing, so each local that may hold a `&mut` gets a
-        // location to point to.
+        // A `&mut` from `Box::leak` borrows from no local, so writes through it would seem to touch nothing. Each local
+        // that may hold a `&mut` therefore gets a location of its own to point to.
         for (id, local) in function.locals.iter_enumerated() {
             if program.types.borrows(&local.ty) == Some(Access::Mutable) {
-                // Locals that reach cells or raw pointers share one root. With a root each, every one of them would
-                // collect the roots of all the others.
+                // Locals that reach cells or raw pointers share one location instead. References stored there may flow
+                // into any of them, so with a location each, every one would collect the locations of all the others.
                 let root = if program.types.reaches_shared_memory(&local.ty) {
                     LocationRoot::Shared
                 } else {
@@ -337,8 +337,8 @@ impl<'a> Aliases<'a> {
         loans
     }
 
-    /// Returns the loans that a call can put into a value of type `ty`. A shared reference into a small argument would
-    /// be a copy, so it does not borrow that argument.
+    /// Returns the loans that a call can put into a value of type `ty`. The IR represents a shared reference to a small
+    /// type as a copy, so a shared reference into a small argument does not borrow that argument.
     fn loans_from_call(&self, call: &Expr, ty: &Ty) -> Vec<Loan> {
         let strongest = self.types.borrows(ty).unwrap_or(Access::Shared);
         let mut loans = Vec::new();

@@ -79,7 +79,7 @@ impl<'p> UpperBounds<'p> {
                 _ => None,
             },
             Op::Copy | Op::Move | Op::Temporary => self.unclamped_bound(&args[0]),
-            // A shared reference to a small type is a copy, so it has the same bound as its target.
+            // The IR represents a shared reference to a small type as a copy, so it has the same bound as its target.
             Op::Deref | Op::Borrow(_)
                 if self.program.types.is_copied_reference(if value.op == Op::Deref {
                     &args[0].ty

@@ -50,8 +50,8 @@ impl Calls {
         let direct = calls.functions_reaching(program, uses_world_directly);
         let reaches_world =
             |expr: &Expr| uses_world_directly(expr) || matches!(expr.op, Op::Call(callee) if direct[callee]);
-        // A comparison or a hash can call only a closure that it creates or is passed, but any closure can compare
-        // values. So closures inherit the effects of those operators.
+        // C++ calls comparisons and hashes implicitly, so any closure may run them and inherits their effects. The
+        // reverse is not needed: such an operator can call only a closure that it creates or is passed.
         let may_write =
             calls.functions_reaching(program, |expr| uses_world_directly(expr) || writes_shared_memory(expr));
         calls.operators_use_world =
@@ -90,7 +90,8 @@ impl Calls {
         }
         let mut has_changed = true;
         while std::mem::take(&mut has_changed) {
-            // A callee has a higher id than its first caller, so going backwards reaches the fixed point sooner.
+            // Effects flow from callees to callers, and a callee has a higher id than its first caller. So going
+            // backwards reaches the fixed point sooner.
             for id in flags.indices().rev() {
                 if !flags[id] && self.callees[id].iter().any(|&callee| flags[callee]) {
                     (flags[id], has_changed) = (true, true);

@@ -1,5 +1,6 @@
 //! Rewrites constructs that the syntax tree cannot represent as plain calls that the library has models for. They are
-//! the macros of crates left out of the bundle, `thread_local!`, and the input scanner of our starter file.
+//! the macros of crates left out of the bundle, `thread_local!`, and the `Input` scanner that this tool puts in a new
+//! problem's `main.rs`.
 //!
 //! The result is only parsed and compiled for its types. It never runs, so it may call the empty functions of
 //! `stubs.rs.txt`.

@@ -1,4 +1,5 @@
-//! Replaces the input scanner of our starter file by a stub, since C++ can read words with `cin >>` instead.
+//! Replaces the `Input` scanner, which this tool puts in a new problem's `main.rs`, by a stub. C++ can read words with
+//! `cin >>` instead.
 //!
 //! The stub's fields are private. If other code uses those fields or constructs a second scanner, the instrumented
 //! program fails to compile, and the scanner is then translated as it is written.
@@ -20,12 +21,13 @@ fn is_same(a: &impl ToTokens, b: &impl ToTokens) -> bool {
     a.to_token_stream().to_string() == b.to_token_stream().to_string()
 }
 
-/// The top-level parts of a file that may belong to the starter file's input scanner.
+/// The top-level parts of a file that may belong to the `Input` scanner.
 #[derive(Default)]
 struct ScannerItems<'f> {
     record: Option<&'f syn::ItemStruct>,
     methods: Vec<&'f syn::ImplItemFn>,
-    /// The initialisers of the `let` statements directly in `main`, each of which runs at most once.
+    /// The initialisers of the `let` statements directly in `main`. The scanner must be constructed in one of these,
+    /// since each runs at most once and the stub can stand for only one scanner.
     main_initialisers: Vec<&'f syn::Expr>,
 }
 

@@ -64,8 +64,8 @@ impl FunctionEmitter<'_, '_> {
         }
     }
 
-    /// Emits the object that a method is called on. A method that takes `self` by value moves from the object in place,
-    /// so the caller needs no `move`.
+    /// Emits the object that a method is called on. A method that takes `self` by value becomes a C++ method that moves
+    /// from `*this`, so the caller needs no `move`.
     fn object(&mut self, receiver: &ir::Expr) -> Expr {
         match receiver.op {
             _ if receiver.ty.access().is_some() => self.referent(receiver),
@@ -190,7 +190,8 @@ impl Filling for Filler<'_, '_, '_> {
             ("find_text" | "find_last_text", [_, part]) if part.is_literal() => {
                 args.remove(0).method(if name == "find_text" { "find" } else { "rfind" }, args)
             }
-            // Before C++23, `erase` takes only the container's own key type, so a `&str` key still needs the helper.
+            // The `erase_key` helper finds the key and then erases it. A plain `erase` is used instead, except for a
+            // `&str` key: before C++23, `erase` takes only the container's own key type.
             ("erase_key", _) if self.call.args[1].ty.argument(0) != Ty::Str => args.remove(0).method("erase", args),
             _ if name.starts_with("copy_of<") => {
                 let is_same =

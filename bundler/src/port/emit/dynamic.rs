@@ -44,8 +44,9 @@ impl FunctionEmitter<'_, '_> {
         Expr::new(cpp::Op::Braces(Some(spelled)), [kind, address, Expr::name("nullptr")])
     }
 
-    /// Emits a borrow of a trait object, which is a non-owning copy of its struct. A reborrow keeps the owner, since a
-    /// reference to a small value owns a copy that must stay alive.
+    /// Emits a borrow of a trait object, which is a copy of its struct without the `shared_ptr` that owns the value. A
+    /// reborrow keeps that pointer: a shared reference to a small type is a copy of the value, which only the pointer
+    /// keeps alive.
     pub(super) fn borrow_object(&mut self, place: &ir::Expr) -> Expr {
         let code = self.place(place);
         if place.op == Op::Deref { code } else { Expr::call("borrowing", [code]) }

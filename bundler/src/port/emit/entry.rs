@@ -58,8 +58,8 @@ impl Emitter<'_> {
         let theirs: Vec<CppType> = signature.params.iter().map(|param| CppType::named(param.ty.cpp(""))).collect();
         let result = CppType::named(signature.returns.cpp(""));
         let is_same = |ours: &CppType, theirs: &CppType| ours.to_string() == theirs.to_string();
-        // The judge's C++ types differ from ours for a list of `bool`, and may differ for a `char`. The method is then
-        // a wrapper that converts them.
+        // The judge passes a list of `bool` as `vector<bool>` where we use `vector<char>`, and our `char` may be wider
+        // than the judge's. If any type differs, the judge's method is a wrapper that converts the values.
         if !is_same(&method.result, &result)
             || !method.params.iter().zip(&theirs).all(|(&ours, theirs)| is_same(&self.vars[ours].ty, theirs))
         {

@@ -37,8 +37,9 @@ struct Overload {
 }
 
 impl Overload {
-    /// Returns whether two overloads can coexist without ambiguity. C++ cannot distinguish `T` from `const T&` as an
-    /// operand, and it weighs a `const` receiver against a conversion of the operand.
+    /// Returns whether two overloads can coexist without ambiguity. Those of one operator on one struct must differ in
+    /// the operand's type, and C++ cannot choose between `T` and `const T&`. They must also agree on `const`, or one
+    /// could be the better match for the receiver and the other for the operand.
     fn is_apart_from(&self, other: &Self) -> bool {
         (self.record, self.symbol, self.operand.is_some()) != (other.record, other.symbol, other.operand.is_some())
             || (self.receiver == other.receiver && self.operand != other.operand)
@@ -98,7 +99,8 @@ impl<'p> Emitter<'p> {
         let layout = self.layout(owner);
         let receiver =
             match function.params.first().filter(|_| function.takes_self).map(|&param| &function.locals[param].ty) {
-                // A reference to a trait object is a copy of its struct, so even a `&mut self` method can be `const`.
+                // A trait object's struct only points to the value. Changing the value leaves the struct as it is, so
+                // even a `&mut self` method can be `const`.
                 Some(_) if owner.is_dyn() => CppReceiver::Const,
                 Some(Ty::Ref(Access::Mutable, target)) if **target == *owner => CppReceiver::Mutable,
                 Some(Ty::Ref(Access::Shared, target)) if **target == *owner => CppReceiver::Const,
@@ -230,8 +232,8 @@ impl<'p> Emitter<'p> {
 }
 
 impl FunctionEmitter<'_, '_> {
-    /// Binds `self` to `*this`. If Rust passes a copy, and either it or the caller's object may change during the call,
-    /// an explicit copy is declared instead.
+    /// Binds `self` to `*this`, which is the caller's own object. Where the IR passes `self` as a copy, and either that
+    /// copy or the caller's object may change during the call, an explicit copy is declared instead.
     fn take_self(&mut self, param: LocalId, opening: &mut Vec<Stmt>) {
         let (types, ty) = (self.file.types, &self.function.locals[param].ty);
         let may_write = |&other: &LocalId| {

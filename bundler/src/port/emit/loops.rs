@@ -94,8 +94,8 @@ impl FunctionEmitter<'_, '_> {
             && self.bounds.upper_bound(step) <= 1 << 8;
         let has_room =
             self.bounds.upper_bound(end).checked_add(self.bounds.upper_bound(step)).is_some_and(|last| last <= limit);
-        // No loop can visit all 2^64 values, so if an unsigned 64-bit counter wraps, it lands outside the range.
-        // Testing the other bound detects that.
+        // If `end` is the type's maximum, `i <= end` never fails and an unsigned counter wraps to 0. No loop can visit
+        // all 2^64 values, so a 64-bit counter that wraps started above 0, and also testing `i >= start` ends the loop.
         let may_wrap = is_one && !is_signed && limit > 1 << 62;
         let (first, condition, step) = match (direction, is_inclusive) {
             (LoopDirection::Up, _) if (is_one && !is_inclusive) || has_room || is_too_far || may_wrap => {
@@ -111,8 +111,8 @@ impl FunctionEmitter<'_, '_> {
                 };
                 (start, condition, Some(step))
             }
-            // A signed counter must not go below the range's start, which may be its type's minimum, so it is
-            // decremented inside the body.
+            // The usual test `i-- > start` leaves the counter below `start`, which overflows if that is a signed type's
+            // minimum. So the counter is decremented inside the body instead.
             (LoopDirection::Down, false) if is_signed || start.ty.int().is_none() => {
                 opening.push(Stmt::Expr(stepped(counter, "--")));
                 (end, self.compare_counter(counter, BinOp::Gt, start), None)

@@ -238,8 +238,9 @@ impl FunctionEmitter<'_, '_> {
                 let is_lossless = to.holds_all_of(from)
                     || (UpperBounds::is_non_negative(value) && self.bounds.upper_bound(value) <= to.max());
                 let is_implicit = is_lossless && converts_implicitly(self.promoted(&value.ty), *to);
-                // Stripping the casts from `c ? 1LL : 2LL` would make it an `int`. The implicit conversion was judged
-                // safe only for the operand's real type, so the branches keep their casts.
+                // A cast to a type that C++ converts the operand to anyway is left implicit. That was judged for the
+                // operand's real type, so `c ? 1LL : 2LL` keeps the casts on its branches, without which it is an
+                // `int`.
                 let keeps_type = is_implicit && from.bits >= 32 && code.op == cpp::Op::Conditional;
                 let inner = if keeps_type { code } else { code.strip_implicit() };
                 if is_implicit { inner.implicit(spelled) } else { inner.cast(spelled) }

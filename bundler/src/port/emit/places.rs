@@ -116,8 +116,8 @@ impl FunctionEmitter<'_, '_> {
         {
             return code.method("back", []);
         }
-        // An index that does not panic is in range, so its cast to `usize` does not change its value and can be
-        // dropped.
+        // The C++ need only match runs that do not panic. In those an index is in range, so its cast to `usize` does
+        // not change its value and can be dropped.
         let is_needless =
             index.op == Op::Cast && index.args[0].ty.int().is_some_and(|int| int.bits == 32 || int.bits == 64);
         Expr::new(cpp::Op::Index, [code, self.value(if is_needless { &index.args[0] } else { index }).strip_implicit()])

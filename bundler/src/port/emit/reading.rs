@@ -39,7 +39,7 @@ impl FunctionEmitter<'_, '_> {
             self.file.vars[*var].is_read_into = true;
         }
         let is_declaration = |it: &Stmt| matches!(it, Stmt::Declare(var, None) if self.file.vars[*var].is_read_into);
-        // A read of proconio's `Usize1` is followed by a decrement, which can move to after the joined read.
+        // proconio's one-based `Usize1` is read as `cin >> a; --a;`. The decrement can move to after the joined read.
         let is_decrement = |statement: &Stmt| match statement {
             Stmt::Expr(own) => own.op == Op::Prefix("--") && is_fixed_place(&own.args[0]) && own.args[0] != *target,
             _ => false,

@@ -111,8 +111,8 @@ impl FunctionEmitter<'_, '_> {
         into.push(written);
     }
 
-    /// Returns whether a local is a `BufWriter` that lives until the program exits. Exiting flushes `cout`, so it needs
-    /// no C++ variable.
+    /// Returns whether a local is a `BufWriter` that lives until the program exits. Its C++ variable would serve only
+    /// to flush `cout` when it is destroyed, which exiting does anyway, so it needs none.
     fn is_flushed_by_exit(&self, local: LocalId) -> bool {
         let opens_it = |statement: &ir::Stmt| match statement {
             ir::Stmt::Let(own, Some(value)) => *own == local && value.is_intrinsic("open_writer"),

@@ -52,8 +52,9 @@ pub fn is_optional(ty: &Ty) -> bool {
     ty.is_model("Option") || (ty.is_model("Result") && is_discarded_error(&ty.parts()[1]))
 }
 
-/// Returns whether the type is an error whose content is discarded, or a reference or box of one. Such errors cannot be
-/// compared, so it does not matter that `nullopt` sorts first while `Err` sorts last.
+/// Returns whether the type is an error whose content is discarded, or a reference or box of one. A `Result` with such
+/// an error becomes an `optional`, whose `nullopt` sorts first while `Err` sorts last. That does not matter, since such
+/// errors cannot be compared.
 fn is_discarded_error(ty: &Ty) -> bool {
     if ty.access().is_some() || ty.is(Std::Box) { is_discarded_error(&ty.parts()[0]) } else { ty.is(Std::Error) }
 }

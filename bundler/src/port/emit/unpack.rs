@@ -119,8 +119,8 @@ impl FunctionEmitter<'_, '_> {
     }
 }
 
-/// Returns whether an expression may be emitted with a C++ lambda: a closure, or a box whose value is constructed
-/// directly on the heap.
+/// Returns whether an expression may be emitted with a C++ lambda. A closure is, and a box may be: a value that
+/// contains an array is returned from a lambda, so that it is constructed directly on the heap.
 fn needs_lambda(expr: &ir::Expr) -> bool {
     matches!(expr.op, Op::Closure(_)) || expr.ty.is(Std::Box)
 }

@@ -83,8 +83,8 @@ impl FunctionEmitter<'_, '_> {
         match self.file.reference(ty) {
             Some(ReferenceForm::Copy) => self.read(place),
             _ if place.ty.is_dyn() => self.borrow_object(place),
-            // A reborrow of a closure copies the `std::function` that refers to it. A reference to that `std::function`
-            // could dangle while the closure is still alive.
+            // A reference to a closure is a `std::function` that refers to it, and a reborrow copies that object.
+            // Referring to the `std::function` instead could dangle while the closure is still alive.
             Some(ReferenceForm::Function) if place.op == Op::Deref && is_stored_as_value(&place.args[0]) => {
                 self.value(&place.args[0])
             }
@@ -153,8 +153,8 @@ impl FunctionEmitter<'_, '_> {
                     ),
                 }
             }
-            // A `pair` or a `tuple` copies all of its fields if any is an untyped braced list, so fields that own
-            // memory keep their types.
+            // A `pair` or a `tuple` moves from its arguments only if it can deduce all their types, and a bare `{..}`
+            // has none. So if any field owns memory, each braced list keeps its type.
             (Ty::Tuple(_), _) if args.iter().any(|arg| self.file.types.owns_heap(&arg.ty)) => {
                 let part = |arg: &ir::Expr| match self.value(arg) {
                     code if arg.ty.peeled().is_scalar() && !code.is_literal() => code,
@@ -200,8 +200,8 @@ impl FunctionEmitter<'_, '_> {
                 let (uses, types) = (self.census[capture], self.file.types);
                 is_mutable |= uses.is_mutated || uses.is_moved || uses.drops > 0 || types.holds_function(&arg.ty);
                 let code = self.value(arg);
-                // A capture that is copied or moved from a variable keeps that variable's type, so a lambda need not
-                // become a `std::function`.
+                // A capture that is copied or moved from a variable keeps that variable's C++ type. Converting it to
+                // the type that stands for its Rust type would turn a lambda into a `std::function`.
                 let is_own_type = types.owns_heap(&arg.ty)
                     && uses.stores == 0
                     && arg.read_place().is_some_and(|it| it.as_local().is_some());
@@ -232,7 +232,8 @@ impl FunctionEmitter<'_, '_> {
                 Passing::Value
             };
             params.extend(self.parameter(param, passing, None, &mut body));
-            // A `&mut bool` parameter may be passed a container's `char`, so its type is left to be deduced.
+            // Containers store each `bool` as a `char`, so a `&mut bool` parameter may be passed a `bool` or a `char`.
+            // Its type is left to be deduced.
             if is_bool_pointer(ty)
                 && let Some(&var) = params.last()
             {

@@ -38,7 +38,8 @@ impl Intrinsic {
     /// Returns how many times the emitted C++ mentions the argument with this index, whose type is `ty`.
     fn uses(&self, index: usize, ty: &Ty) -> usize {
         let holes = |sigil: char| self.template.matches(&format!("{sigil}{index}")).count();
-        // `copy_of(x)`, and a slice that is looked up as a key, may be emitted as `T(x.begin(), x.end())`.
+        // `copy_of(x)`, and a slice that is looked up as a key, may be emitted as `T(x.begin(), x.end())`, which
+        // mentions `x` twice.
         let is_slice_key = holes('#') > 0 && matches!(ty.peeled(), Ty::Slice(_));
         if is_slice_key || self.template.contains("copy_of") { 2 } else { holes('$') + holes('~') + holes('#') }
     }

@@ -90,7 +90,7 @@ pub struct Function {
     pub next_label: Label,
     pub body: Block,
     pub role: FunctionRole,
-    /// The function's offset in the flattened program, used to locate error messages.
+    /// The function's offset in the bundle, used to locate error messages.
     pub offset: usize,
     /// The closures that must have no side effects. The list is valid only until the function is simplified.
     pub pure_closures: Vec<PurityDemand>,

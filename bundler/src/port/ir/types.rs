@@ -30,7 +30,8 @@ pub struct Adt {
     pub comments: CommentLines,
     pub is_enum: bool,
     pub variants: Vec<Variant>,
-    /// Whether the user implemented `Drop` for the type. If so, its C++ struct has a drop flag, which a move clears.
+    /// Whether the user implemented `Drop` for the type. If so, its C++ struct has a drop flag, which a move clears so
+    /// that `drop` does not run on the moved-from value.
     pub has_drop: bool,
 }
 
@@ -234,7 +235,8 @@ impl Types {
                 || ty.is_dyn()
                 || self.is_recursive(ty)
         };
-        // A closure's type does not show what it captures, so any closure may reach shared memory.
+        // Cells and raw pointers reach memory that other code may write. A closure's type does not show what it
+        // captures, so any closure may hold one of them.
         let is_shared = |ty: &Ty| matches!(ty, Ty::Std(Std::Cell | Std::Pointer, _) | Ty::Function(..));
         let found = Properties {
             owns_heap,

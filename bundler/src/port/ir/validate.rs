@@ -220,8 +220,8 @@ impl<'f> Validator<'f> {
         }
         self.arguments(value)?;
         match &value.op {
-            // Drop glue may run on a value that was moved, since it checks the value's drop flags. So a move of a type
-            // with drop glue is not tracked.
+            // Drop glue does nothing to a value that was moved, so the IR may pass it one. That would look like a use
+            // after a move, so a move of a type with drop glue is not tracked.
             Op::Move if !self.types.has_drop_glue(&value.ty) => {
                 self.moved.extend(value.args[0].as_local().filter(|&local| !self.function.locals[local].is_guarded))
             }

@@ -18,7 +18,7 @@ use crate::rust::symbols;
 
 index_vec::define_index_type! { pub struct InstanceId = u32; }
 
-/// The texts that replace a type's name in the error about a type that the probes could not determine.
+/// Descriptions of the types that the probes cannot determine. Each is shown in place of a type's name in a refusal.
 const NAMESAKE: &str = "fn, in one of two blocks with a function of the same name";
 const COERCED: &str = "&_, of a call whose arguments and result are both coerced";
 
@@ -50,7 +50,8 @@ pub struct Instance<'p> {
     pub result: Ty,
     pub types: FxHashMap<Id, Ty>,
     pub callees: FxHashMap<Id, Callee>,
-    /// The calls whose recorded type is the type after coercion, rather than the callee's declared result.
+    /// The calls whose probe saw the result only after it was coerced to the expected type, so that the recorded type
+    /// may differ from the callee's declared result.
     pub coerced: FxHashSet<Id>,
     /// The captures of each closure that is ever called, or `None` where the debug information could not be read.
     pub captures: FxHashMap<Id, Option<Vec<Capture>>>,
@@ -128,8 +129,8 @@ impl ProbedFunction {
     }
 }
 
-/// Returns whether a callee may be a deref coercion that rustc inserted. Such a call would come between a probe and the
-/// call that the probe is meant to identify.
+/// Returns whether a callee may be a deref coercion that rustc inserted. The call that a probe wraps is identified as
+/// the last call before the probe in the LLVM IR, so a coercion between the two would hide it.
 fn is_coercion(callee: &str) -> bool {
     callee.ends_with("::deref") || callee.ends_with("::deref_mut")
 }
@@ -240,7 +241,8 @@ impl<'p> Facts<'p> {
             if let Some(record) = program.records.iter().find(|record| record.id == entry.id) {
                 facts.add_shape(record, body, entry, &interpreter);
             } else if let Some(function) = functions.get(&entry.id) {
-                // Instances that differ only in which closure type they are given are merged into one.
+                // Closures that share a signature are treated as one type, so instances that differ only in which of
+                // them they are given are merged into one.
                 let Instance { owner, generics, params, .. } = Instance::new(function, body, entry, &exact);
                 let id = *distinct.entry((entry.id, owner, generics, params)).or_insert_with(|| {
                     facts.by_name.entry(&function.name).or_default().push(facts.instances.next_idx());

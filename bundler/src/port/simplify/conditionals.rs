@@ -52,8 +52,8 @@ fn as_assignment(statement: &Stmt, just_declared: &[LocalId], locals: &Locals, s
     };
     let local = place.as_local().filter(|_| place == other)?;
     let is_value = locals[local].origin != LocalOrigin::User || just_declared.contains(&local);
-    // A conditional expression would stop an `Option` or an iterator from being split into fields, and a later test of
-    // it from being threaded. So the first stage converts only scalars and references.
+    // Other passes split an `Option` or an iterator into a local per field, and move later tests of it into the
+    // branches. A conditional expression would prevent both, so the first stage converts only scalars and references.
     let suits_stage = stage != PassStage::Structure || place.ty.is_scalar() || place.ty.access().is_some();
     let is_plain =
         !first.any(|it| matches!(it.op, Op::Closure(_))) && !second.any(|it| matches!(it.op, Op::Closure(_)));

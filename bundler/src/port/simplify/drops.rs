@@ -1,4 +1,5 @@
-//! Removes each `Drop` statement that only frees memory, unless something may allocate before the local's scope ends.
+//! Removes each `Drop` statement that only frees memory, which C++ does anyway when the local's scope ends. The
+//! statement stays if something may allocate before then, since freeing late would raise the peak memory.
 
 use super::PassContext;
 use crate::port::ir::{Block, Function, LocalId, Stmt};

@@ -39,8 +39,8 @@ fn container(count: &CountedRange) -> Option<Expr> {
 }
 
 /// Rewrites a loop's body to use an element variable in place of its counter, and returns the new loop header. This is
-/// done only for a counter that a library model introduced, since nothing else can change an element while such a loop
-/// runs.
+/// done only for a counter that a library model introduced. Such a loop stands for a Rust iterator, whose borrow of the
+/// container keeps other code from changing an element.
 fn over_elements(count: &CountedRange, body: &mut Block, locals: &mut Locals) -> Option<Head> {
     let items = container(count).filter(|_| locals[count.counter].origin == LocalOrigin::Generated)?;
     let is_element = |place: &Expr| match (&place.op, &place.args[..]) {
@@ -102,8 +102,8 @@ fn take_name(head: &mut Head, body: &mut Block, locals: &mut Locals) -> bool {
         return false;
     }
     if op == Op::Copy || locals[local].ty.is_scalar() {
-        // If the elements are references, a loop variable of that type would be mistaken for a reference to the
-        // element.
+        // In the IR, a loop variable of reference type refers to the element. So it cannot be a copy of an element that
+        // is itself a reference.
         if locals[local].ty.access().is_some() {
             return false;
         }

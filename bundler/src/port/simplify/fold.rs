@@ -119,8 +119,8 @@ fn opposite(condition: &mut Expr) -> Option<Expr> {
     match condition.op {
         Op::Constant(_) => condition.as_bool().map(|it| Expr::truth(!it)),
         Op::Not => Some(condition.args[0].take()),
-        // `!(a < b)` differs from `a >= b` if either is a NaN, so floats keep the negation. The IR compares any other
-        // type directly only if its order is total.
+        // `!(a < b)` differs from `a >= b` if either is a NaN, so floats keep the negation. No other type needs that:
+        // the IR uses a comparison operator on it only if its order is total.
         Op::Binary(op)
             if op.is_comparison() && (!condition.args[0].ty.is_float() || matches!(op, BinOp::Eq | BinOp::Ne)) =>
         {

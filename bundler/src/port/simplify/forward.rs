@@ -171,8 +171,9 @@ impl Forwarder<'_> {
         }
     }
 
-    /// Substitutes a local that is assigned in only one branch. In `if c { found = e; is_found = true }`, `found` is
-    /// read only if that branch ran, so `e` can be evaluated at the read instead.
+    /// Substitutes a local that is assigned in only one branch, such as the payload of an `Option` that was split into
+    /// locals. After `if c { found = e; is_found = true }`, `found` is read only if `is_found` says that the branch
+    /// ran, so `e` can be evaluated at the read instead.
     fn substitute_guarded(&mut self, local: LocalId, later: &mut [Stmt]) -> bool {
         let uses = self.census[local];
         let Some(index) = later.iter().position(|it| !matches!(it, Stmt::Let(_, None))) else { return false };
@@ -212,7 +213,8 @@ impl Forwarder<'_> {
         is_done
     }
 
-    /// Returns whether a closure call's callee is a user's variable or a parameter, and so will not be inlined.
+    /// Returns whether a closure call's callee is a user's variable or a parameter. The `inline` pass leaves such calls
+    /// alone.
     fn is_named_callee(&self, call: &Expr) -> bool {
         let callee = call.args[0].borrowed_local();
         callee.is_some_and(|it| self.locals[it].origin == LocalOrigin::User || self.params.contains(&it))

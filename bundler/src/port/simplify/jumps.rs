@@ -50,8 +50,8 @@ impl Tidier<'_> {
                 self.make_else([then, otherwise], &mut pending, tail);
             }
             let own = if pending.iter().all(Stmt::is_comment) { tail.clone() } else { Tail::default() };
-            // If nothing that matters follows this statement, its inner locals may as well live to the end of this
-            // block.
+            // Merging an inner block into this one makes its locals live to the end of this block. That is harmless if
+            // only comments and the return of a constant follow.
             let is_last =
                 pending.iter().all(|it| it.is_comment() || matches!(it, Stmt::Return(value) if value.is_constant()));
             for expr in statement.exprs_mut() {
@@ -82,8 +82,8 @@ impl Tidier<'_> {
                 break;
             }
         }
-        // Nothing is promised about a run that panics, so statements that only lead to an unreachable point are
-        // removed.
+        // Reaching an unreachable point means that the Rust panics, and the C++ need not match such a run. So
+        // statements that only lead there are removed.
         let may_leave = |it: &Stmt| matches!(it, Stmt::Exit(_) | Stmt::Return(_) | Stmt::Eval(_) | Stmt::Loop(..));
         if block.len() > 1
             && block.last() == Some(&Stmt::Unreachable)
@@ -164,8 +164,8 @@ impl Tidier<'_> {
     ) {
         self.block(&mut then, tail);
         self.block(&mut otherwise, tail);
-        // In the first stage, a test of a flag is kept even if one branch is unreachable. Jump threading uses it to
-        // show that the path which sets the flag that way is dead too.
+        // An `if` with an unreachable branch is replaced by its other branch, except for a test of a flag in the first
+        // stage. Jump threading uses that test to show that the path which sets the flag that way is dead too.
         let is_kept = self.stage == PassStage::Structure && flag_in(&condition).is_some();
         let is_dead = |branch: &[Stmt]| branch == [Stmt::Unreachable] && !is_kept;
         let known = condition.as_bool().or(is_dead(&otherwise).then_some(true)).or(is_dead(&then).then_some(false));

@@ -35,13 +35,13 @@ const MOST_ROUNDS: usize = 200;
 
 #[derive(Clone, Copy, PartialEq)]
 enum PassStage {
-    /// The first stage, which breaks up iterators, closures and `Option`s. No pass may nest one inside an expression
-    /// yet, since that would hide it.
+    /// The first stage, which breaks up iterators, closures and `Option`s. That works only on one that is held in a
+    /// local, so no pass may nest one inside an expression yet.
     Structure,
     /// The second stage, which nests the remaining temporaries into expressions.
     Expressions,
-    /// The last stage, which turns counted loops into range-based loops. It comes last because other passes can see
-    /// less of those.
+    /// The last stage, which turns counted loops into range-based loops. It comes last because other passes can reason
+    /// about a counter and its indexing, which a range-based loop hides.
     Finish,
 }
 

@@ -1,7 +1,8 @@
 //! Reads numbers directly from `cin`, if `main` reads all of its input into a string only to split it and parse each
 //! word.
 //!
-//! This pass runs after all the others. They keep the reads in order, since each read modifies the remaining text.
+//! This pass runs after all the others. Until then, taking a word modifies the local that holds the remaining text, so
+//! no earlier pass can have reordered the reads.
 
 use std::rc::Rc;
 
@@ -22,8 +23,8 @@ pub fn run(program: &mut Program) {
         && let Some(main) = reading_from_stream(&program.functions[program.entry])
     {
         program.functions[program.entry] = main;
-        // The Rust program printed nothing until it had read all its input, so no interactive judge can be waiting for
-        // output.
+        // Reading flushes the output only for the sake of an interactive judge, and a program that reads all of its
+        // input at once cannot be interactive.
         program.reading_flushes = false;
     }
 }

@@ -156,8 +156,8 @@ impl Scan<'_> {
                 if let Head::Each(_, items) = head
                     && items.mentions(self.local)
                 {
-                    // A C++ range-based `for` extends the life of only the temporary that it iterates over directly.
-                    // The loop also sees any changes that its body makes to the container.
+                    // The value would become the range of a C++ range-based `for`. That keeps a temporary alive only if
+                    // it is the whole range, and it sees any changes that the loop's body makes to the container.
                     let is_whole = items.op == Op::Local(self.local)
                         || (items.op == Op::Contents && items.args[0].op == Op::Local(self.local));
                     // In `for (x : c ? f().value() : move(v))`, the range is only a reference, and C++ does not keep
@@ -253,8 +253,8 @@ impl Scan<'_> {
                 self.keeps_borrows = kept;
                 Ok(())
             }
-            // Library templates and `<<` chains take operands by reference, and may start to act before all operands
-            // are evaluated.
+            // The C++ of a table entry or a `<<` chain takes operands by reference, and may start to act before all are
+            // evaluated. So a substituted value may have to be moved past the operation's own effects.
             Op::Intrinsic(_) | Op::Print(_) => {
                 let once =
                     |index: usize| !matches!(&expr.op, Op::Intrinsic(it) if !it.evaluates_once(index, &args[index].ty));
@@ -317,8 +317,8 @@ impl Scan<'_> {
             Frequency::Often => self.weight.is_some_and(|it| it <= MOST_REEVALUATED),
             Frequency::Repeated => self.weight.is_some_and(|it| it <= MOST_REPEATED),
         };
-        // A borrow of a copy must not become a borrow of the original, which may change. A borrow of a temporary must
-        // not outlive the statement.
+        // If the local is a copy of a place, substitution would turn a borrow of it into a borrow of that place, which
+        // may change. Any other value becomes a temporary, whose borrow must not outlive the statement.
         let can_be_read_so = match reader {
             Some(Op::Borrow(_)) if self.value.read_place().is_some() => false,
             Some(Op::Borrow(Access::Mutable)) => self.value.ty.is_closure() && !self.keeps_borrows,

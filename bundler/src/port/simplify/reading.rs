@@ -129,8 +129,8 @@ fn read_in_place(element: Expr, body: &mut Block, locals: &Locals, census: &Cens
             continue;
         };
         let Stmt::Let(_, Some(start)) = body.remove(at) else { unreachable!("it was matched") };
-        // Rust never evaluates the row length if there are no rows, so it can be hoisted out of the loop only if it
-        // cannot fail.
+        // Creating all rows at once evaluates the row length before the loop, even if there are no rows and Rust never
+        // evaluates it. So the length must be a constant or an unchanging local, which cannot fail.
         let is_fixed = |size: &Expr| {
             let is_outside = |local| !census[local].is_mutated && !body.iter().any(|it| it.declared() == Some(local));
             size.is_constant() || size.read_local().is_some_and(is_outside)

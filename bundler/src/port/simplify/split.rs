@@ -180,7 +180,8 @@ impl SplitLocal {
                 let own = adt
                     .map(|it| it.variants[variant].fields[index].name.as_str())
                     .filter(|it| it.starts_with(char::is_alphabetic));
-                // An iterator's first field is its source, so that field inherits the iterator's own name.
+                // The first field of an iterator's model is what it iterates over, so that field inherits the
+                // iterator's name.
                 let (name, origin) = match own {
                     Some(own) if index > 0 || name.is_empty() => {
                         (if own == "iter" { "" } else { own }.to_owned(), LocalOrigin::Generated)

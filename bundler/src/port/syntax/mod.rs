@@ -1,6 +1,6 @@
-//! A small syntax tree of the flattened program, converted from syn's. In it, the standard macros are parsed, local
-//! names are resolved, and comments are attached. Unsupported syntax becomes a node that is an error only if
-//! translation reaches it.
+//! A small syntax tree of the bundle, converted from syn's. In it, the standard macros are parsed, local names are
+//! resolved, and comments are attached. Unsupported syntax becomes a node that is an error only if translation reaches
+//! it.
 
 mod expr;
 pub mod format;
@@ -17,7 +17,7 @@ pub use read::{read, span_of, visit_arguments};
 
 /// Identifies a syntax node. The type probes carry these ids, so that what rustc infers can be matched to the nodes.
 pub type Id = u32;
-/// A range of bytes in the flattened program.
+/// A range of bytes in the bundle.
 pub type ByteSpan = Range<usize>;
 /// The lines of a comment, without their comment marks.
 pub type CommentLines = Vec<String>;

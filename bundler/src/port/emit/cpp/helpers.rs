@@ -96,7 +96,8 @@ pub fn needed(words: &mut BTreeSet<String>, version: &str) -> Vec<String> {
             continue;
         }
         if let Some(owner) = owner {
-            // A member may call an earlier member of the same type, so each word in it is requested as a member too.
+            // An optional member, `Type.part`, may call an earlier one of the same type. So each word in its source is
+            // requested as `Type.word` too.
             words.extend(code_words(helper.text).iter().map(|word| format!("{owner}.{word}")));
             parts.insert_str(0, &format!("{}\n", helper.text));
             continue;

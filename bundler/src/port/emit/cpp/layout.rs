@@ -127,8 +127,8 @@ impl<'a> FileLayout<'a> {
 
     fn text(mut self, preamble: &FilePreamble<'_>) -> String {
         let helpers = helpers::needed(&mut self.words, preamble.text_version);
-        // The string literal suffixes `s` and `sv` are added while printing, so the text is searched for them to find
-        // their headers.
+        // Headers are chosen by the names in the syntax tree. The literal suffixes `s` and `sv` are added only while
+        // printing, so the printed text is searched for them.
         for suffix in ["s", "sv"] {
             if self.sections.iter().any(|section| section.contains(&format!("\"{suffix}"))) {
                 self.words.insert(suffix.to_owned());

@@ -78,7 +78,8 @@ impl Function {
         texts.iter().flat_map(|text| words(text)).map(str::to_owned).collect()
     }
 
-    /// Returns the name of each member that the function accesses, with a leading dot.
+    /// Returns the name of each member that the function accesses, as `.name`. A word in that form requests the
+    /// optional member of that name in any C++ helper type.
     pub(super) fn member_words(&self) -> Vec<String> {
         let mut names = Vec::new();
         for statement in &self.body {

@@ -25,8 +25,9 @@ pub fn with_tables(mut helper: String) -> String {
     helper
 }
 
-/// Returns whether a Σ that follows `start` and `last` is lowercased to the final form ς. This is the only way in which
-/// Rust's standard library reveals the Unicode properties Cased and Case_Ignorable.
+/// Returns whether a Σ that follows `start` and `last` is lowercased to the final form ς. That happens after a Cased
+/// character and any number of Case_Ignorable ones, and is the only way in which Rust's standard library reveals those
+/// two Unicode properties.
 fn makes_sigma_final(start: &str, last: char) -> bool {
     format!("{start}{last}Σ").to_lowercase().ends_with('ς')
 }

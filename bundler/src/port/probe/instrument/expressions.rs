@@ -3,7 +3,8 @@
 use super::{Instrumenter, PROBE};
 use crate::port::syntax::*;
 
-/// The greatest number of parameters for which the probe prelude can force a closure to be instantiated.
+/// The greatest number of parameters for which `prelude.rs.txt` can generate a call of a closure. rustc compiles a
+/// closure, and the probes in it, only if something calls it.
 const MOST_PARAMS: usize = 6;
 
 /// Returns whether a borrow of the expression may be promoted to `'static`, as `&[1, 2]` is. A probe inside the
@@ -83,8 +84,8 @@ impl<'p> Instrumenter<'p> {
         }
     }
 
-    /// Instruments a place that is borrowed. If the place is part of a temporary, as in `&[1, 2][..]`, the temporary is
-    /// leaked, since it may have to outlive the statement.
+    /// Instruments a place that is borrowed. If it is part of a temporary, as in `&[1, 2][..]`, Rust may let the
+    /// temporary outlive the statement, but not once it has passed through a probe. So the temporary is leaked.
     fn borrowed_place(&mut self, place: &'p Expr) {
         match &place.kind {
             ExprKind::Field(base, _) => self.borrowed_place(base),
@@ -97,9 +98,9 @@ impl<'p> Instrumenter<'p> {
         }
     }
 
-    /// Instruments a struct field's value or a block's tail. In those positions `&|x| ..` may outlive the statement, so
-    /// the borrow is wrapped in a call that frees its lifetime. Anywhere else, such a call could hide the expected
-    /// signature from the closure.
+    /// Instruments a struct field's value or a block's tail. There Rust may let the closure in `&|x| ..` outlive the
+    /// statement, which probes can prevent, so the borrow is wrapped in a call that gives it an unbounded lifetime.
+    /// Anywhere else, such a call could hide the expected signature from the closure.
     pub(super) fn extend_closure_borrow(&mut self, expr: &'p Expr, walk: impl FnOnce(&mut Self)) {
         match &expr.kind {
             ExprKind::Borrow(access, inner) if matches!(inner.kind, ExprKind::Closure(_)) => {
@@ -121,7 +122,8 @@ impl<'p> Instrumenter<'p> {
         });
     }
 
-    /// Instruments `[const { item }; N]`. It becomes a call, because the item need not be `Copy`.
+    /// Instruments `[const { item }; N]`. Probes need the `const` removed, and `[item; N]` would then require a `Copy`
+    /// item, so the array becomes a call of a function that does not.
     fn constant_items(&mut self, array: &'p Expr, item: &'p Expr) {
         self.probe_type(array, |this| {
             this.edits.replace(array.span.start..item.span.start, format!("{PROBE}::repeated("));
@@ -190,8 +192,8 @@ impl<'p> Instrumenter<'p> {
                 self.operand(inner)
             }
             ExprKind::Negate(inner) | ExprKind::Try(inner) | ExprKind::Assert(inner) => self.operand(inner),
-            // The right operand of `&&` or `||` is a branch that needs a reachability probe: it is dead in
-            // `DEBUG && check()`.
+            // rustc generates no code for a branch that it knows to be dead, such as `check()` in `DEBUG && check()`.
+            // So the right operand of `&&` or `||` gets a probe that shows whether it was compiled.
             ExprKind::Binary(symbol @ ("&&" | "||"), left, right) => {
                 self.operand(left);
                 // rustc may evaluate an instrumented `const fn` at compile time, so the probe must not change the
@@ -202,8 +204,8 @@ impl<'p> Instrumenter<'p> {
                 self.operand(right);
             }
             ExprKind::Index(left, right) | ExprKind::Binary(_, left, right) => self.operands([&**left, right]),
-            // In generic code, `a += b` on a type parameter is a trait call even when the type is a number, and so
-            // evaluates `a` before `b`. The probe shows whether it is a call.
+            // The built-in `a += b` evaluates `b` first. On a type parameter it is a trait call even when the type is a
+            // number, and so evaluates `a` first. The probe shows whether it is a call.
             ExprKind::Update(_, left, right) if !self.function.generics.is_empty() || self.function.owner.is_some() => {
                 self.probe_call(expr, |this| this.operands([&**left, right]))
             }

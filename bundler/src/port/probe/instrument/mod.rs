@@ -21,8 +21,8 @@ const TWIN: &str = "__twin";
 /// The parameter of a constant's twin function. It lets the result type elide lifetimes, as in `const S: &str`.
 const TWIN_PARAM: &str = "_: &'static ()";
 
-/// Code that instantiates a custom `Hash::hash` for `DefaultHasher`. The C++ hash tables always use a model of that
-/// hasher, whichever one the Rust program uses.
+/// Code that instantiates a custom `Hash::hash` for `DefaultHasher`. The C++ hash tables need that instance, since they
+/// always use a model of that hasher, whichever one the Rust program uses.
 const STANDARD_HASH: &str = "if crate::__probe::never() { \
     ::std::hash::Hash::hash(self, &mut ::std::collections::hash_map::DefaultHasher::new()); }";
 
@@ -173,7 +173,8 @@ impl<'p> Instrumenter<'p> {
                 probes += &format!("let {} = {name};", &self.text[pattern.span.clone()]);
             }
         }
-        // A `const fn` may not drop its parameters, so they are forgotten before the early return.
+        // The result's type is probed by an early `return` that never runs. That would drop the parameters, which a
+        // `const fn` may not do, so they are forgotten first.
         format!("if {PROBE}::never() {{ {owned} return {PROBE}::any::<{result}, _>(); }}{probes}")
     }
 }

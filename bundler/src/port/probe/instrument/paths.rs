@@ -35,15 +35,15 @@ impl<'p> Instrumenter<'p> {
         });
         let is_inferred = path.qualifier.as_ref().is_some_and(|name| name != "Self" && self.is_generic_record(name));
         if self.is_users_constant(path) && is_inferred && !path.prefix.contains('<') {
-            // In `Matrix::ZERO`, only the context determines the type's generic arguments, so the probe must be in the
-            // expression itself.
+            // A constant is usually probed at the start of its block. In `Matrix::ZERO`, only the context determines
+            // the type's generic arguments, so the probe must be in the expression itself.
             let before = format!("(if {PROBE}::never() {{ {} }} else {{ ", twin_call(expr, path));
             self.around(expr, &before, " })", |_| {});
         } else if self.is_users_constant(path) {
             self.call_twin(expr, path);
         } else if let Some(arity) = self.arity_of_tuple_struct(path) {
-            // A tuple struct's constructor has the same name as the struct in a symbol, so it is coerced to a function
-            // pointer first.
+            // A symbol spells the type of a tuple struct's constructor like the struct itself. The constructor is
+            // coerced to a function pointer first, so that the probe can tell them apart.
             let pointer = format!("{{ let __make: fn({}) -> _ = ", listed(vec!["_"; arity]));
             self.function_value(expr, |this| this.around(expr, &pointer, "; __make }", |_| {}));
         } else if path.is_function || (is_tuple_constructor && !is_unit) {
@@ -88,8 +88,8 @@ impl<'p> Instrumenter<'p> {
     }
 
     /// Returns whether a path certainly names a standard library constant, although the user has a constant of the same
-    /// name. A wrong `false` causes only a refusal, since the generated call to the constant's twin function then fails
-    /// to compile.
+    /// name. A wrong `false` causes only a refusal: the path is then probed by a call of its [twin](super::TWIN), which
+    /// only the user's constants have, so the instrumented program fails to compile.
     fn is_surely_standard(&self, ExprPath { name, qualifier, prefix, .. }: &ExprPath) -> bool {
         let Some(qualifier) = qualifier else { return false };
         let words: Vec<&str> = prefix.split([':', '<', '>', ' ', '\n']).filter(|word| !word.is_empty()).collect();

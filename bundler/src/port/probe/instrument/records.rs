@@ -33,8 +33,8 @@ pub(super) fn shape_of(record: &Record) -> String {
     format!(" impl{declared} {PROBE}::Shape for r#{name}{arguments} {bounds} {{ fn shape() {{ {body} }} }} {root}")
 }
 
-/// Returns a `Default` impl that replaces a generic struct's derived one and probes its fields. The derived impl may be
-/// the only code that constructs some instance of the struct.
+/// Returns a `Default` impl that replaces a generic struct's derived one and probes its fields. The fields of each
+/// instance are probed where it is constructed, and the derived impl may be the only code that does so.
 pub(super) fn default_of(record: &Record) -> String {
     let Record { name, generics: RecordGenerics { declared, arguments, bounds, .. }, .. } = record;
     let mut needs = String::new();

@@ -1,5 +1,5 @@
-//! Finds the `cfg` attributes that flattening left for the judge's compiler to decide. The type probes show whether an
-//! item was compiled, but not whether a statement, a field or a variant was.
+//! Finds the `cfg` attributes that the bundler left for the judge's compiler to decide. The type probes show whether an
+//! item was compiled, but not whether a statement, a field or a variant was, so a `cfg` on one of those is refused.
 
 use rustc_hash::FxHashSet;
 use syn::visit::{self, Visit};

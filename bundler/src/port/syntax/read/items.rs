@@ -33,7 +33,7 @@ fn bounds_of(generics: &syn::Generics) -> Vec<(String, String)> {
 }
 
 /// Returns whether a parameter is bounded by `FnOnce + Copy`. Each call of such a closure starts from a fresh copy of
-/// its state, and the type probes cannot tell that from an `FnMut`.
+/// its state. The type probes cannot tell it from an `FnMut`, which keeps its state, so the function is refused.
 fn copies_closure_to_call(signature: &syn::Signature, bounds: &[(String, String)]) -> bool {
     let mut bounds = bounds.to_vec();
     for input in &signature.inputs {
@@ -273,7 +273,7 @@ impl SyntaxReader<'_> {
             syn::Visibility::Inherited => self.units.module_around(offset, 0),
             syn::Visibility::Restricted(it) if it.path.is_ident("self") => self.units.module_around(offset, 0),
             syn::Visibility::Restricted(it) if it.path.is_ident("super") => self.units.module_around(offset, 1),
-            // Flattening rewrites a library's `pub(crate)` as `pub(in crate::library)`.
+            // The bundle holds each library as a module, so its `pub(crate)` has become `pub(in crate::library)`.
             syn::Visibility::Restricted(it) if last_name(&it.path) != "crate" => {
                 let depth = it.path.segments.len() - 1;
                 let around = (0..).take_while(|&steps| self.units.module_around(offset, steps).start > 0).count();

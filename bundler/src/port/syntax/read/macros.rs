@@ -49,7 +49,7 @@ impl SyntaxReader<'_> {
     fn known_macro(&mut self, name: &str, call: &syn::Macro) -> Option<ExprKind> {
         match name {
             "panic" | "unreachable" | "todo" | "unimplemented" => return Some(ExprKind::Panic),
-            // Judges compile with debug assertions turned off.
+            // Judges compile with debug assertions turned off, so these calls become `()`.
             "debug_assert" | "debug_assert_eq" | "debug_assert_ne" => return Some(ExprKind::Tuple(Vec::new())),
             "cfg" => return Some(ExprKind::Cfg),
             "matches" => return self.matches(call),

@@ -40,7 +40,8 @@ pub enum Glob {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Refutability {
     Refutable,
-    /// The pattern must always match, as in a plain `let`. rustc would have rejected a constant in that position.
+    /// The pattern must always match, as in a plain `let`. rustc rejects a constant there, so a name that a glob import
+    /// might supply is taken for a new variable.
     Irrefutable,
 }
 

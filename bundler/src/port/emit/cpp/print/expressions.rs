@@ -12,8 +12,8 @@ const ASSIGNMENT: u8 = 1;
 const UNARY: u8 = 12;
 const POSTFIX: u8 = 13;
 
-/// Starts a lambda's body with an empty `asm` if it has a `goto`. GCC 12 treats such a lambda as `constexpr`, and
-/// crashes if a call with constant arguments reaches the `goto`.
+/// Starts a lambda's body with an empty `asm` if it has a `goto`, which keeps the lambda from being `constexpr`. GCC 12
+/// would otherwise evaluate a call with constant arguments at compile time, and crash on the `goto`.
 fn not_constexpr(body: &[Stmt]) -> Cow<'_, [Stmt]> {
     let mut has_goto = false;
     for statement in body {
@@ -100,8 +100,8 @@ impl CppPrinter<'_> {
 
     fn outside(&self, name: &str) -> String {
         match words(name).next().filter(|&word| self.members.contains(word)) {
-            // A standard name that a member hides is qualified with `std::`, because `::abs` would be C's, which takes
-            // only an `int`.
+            // A global name that a member hides must be qualified. A standard name gets `std::` rather than `::`,
+            // because `::abs` would be C's, which takes only an `int`.
             Some(word) if is_in_std(word) => format!("std::{name}"),
             Some(_) => format!("::{name}"),
             None => name.to_owned(),
