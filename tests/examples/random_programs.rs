@@ -8,8 +8,8 @@ use std::thread;
 use arena_tests::programs::{BOTH_SHAPES, Node, Outcome, compare, generate, reduce};
 use clap::Parser;
 
-/// The size of a batch. It is large because most of g++'s time goes into the standard library's templates, whose
-/// instances the programs of a batch share.
+/// How many programs are compiled together. It is large because most of g++'s time goes into the standard library's
+/// templates, whose instances those programs share.
 const PROGRAMS_AT_ONCE: u64 = 125;
 
 #[derive(Parser)]

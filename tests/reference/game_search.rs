@@ -1,4 +1,5 @@
-//! Solves XorGame by searching the game itself. A position is the mask of characters that are still wrong.
+//! Solves XorGame by searching the game itself: player A flips a span to reach the target string, and B then flips at
+//! most one character. A position is the mask of characters that differ from the target.
 
 use std::sync::OnceLock;
 

@@ -33,7 +33,8 @@ impl Project {
         let cargo = self.cargo_run();
         let bundle = self.arena(&format!("bundle --smallest {flags}"));
         assert!(!bundle.ok().says("the same program").stderr.contains("ordinary bundle"), "{}", bundle.stderr);
-        // The bundle is compiled with debug assertions, which must not call a function whose body was removed.
+        // `--smallest` removes the bodies of functions that a release build never calls. Plain `rustc` turns debug
+        // assertions on, so this also checks that no assertion calls such a function.
         let judged = self.judge(&format!("rustc --edition {}", bundle.edition()), &bundle.stdout, "");
         assert_eq!((judged.status, &judged.stdout), (0, &cargo.ok().stdout), "{}", bundle.stdout);
         bundle

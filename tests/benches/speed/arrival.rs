@@ -1,4 +1,5 @@
-//! Times the first save of a problem, a minute after it came from the browser, and compares it with later saves.
+//! Times the first save of a problem, and compares it with later saves. That save comes a minute after the problem
+//! arrived from the browser, so that `listen` has had time to build its dependencies.
 
 use std::io::{Read, Write};
 use std::net::TcpStream;

@@ -24,13 +24,13 @@ const GXX: &str = "g++ -std=c++17 -w -fno-exceptions -D_GLIBCXX_ASSERTIONS -fsan
     --param asan-instrumentation-with-call-threshold=0 --param ggc-min-heapsize=1000000 main.cpp -o cpp";
 /// The options of `port` that give simplified and unsimplified C++.
 pub const BOTH_SHAPES: [&str; 2] = ["", "--no-simplify"];
-/// The largest batch. The executable reads one ASCII byte to choose the program that it runs.
+/// The most programs in one executable, which reads one ASCII byte to choose the program that it runs.
 const MOST_PROGRAMS: usize = 128;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Outcome {
     Agreed,
-    /// rustc rejected the program or it panicked, so nothing is promised of its translation.
+    /// rustc rejected the program or it panicked. `port` need not reproduce a panic, so there is nothing to compare.
     Invalid(String),
     Refused(String),
     /// `port` crashed, or said that it has a bug.
@@ -61,7 +61,8 @@ pub fn compare(programs: &[String], options: &[&str]) -> Vec<Outcome> {
             if rust.status == 0 { Outcome::Agreed } else { Outcome::Invalid(rust.stderr) }
         },
     );
-    // Each pass takes the programs that still agree. If that set is unchanged, `port` finds their types in its cache.
+    // Each set of options is tried on the programs that still agree. If those are the same as before, `port` finds
+    // their types in its cache and need not run rustc again.
     let mut pending = batch.agreed();
     for options in options {
         batch.build_and_run(pending, &|batch| batch.build_cpp(options), &mut |batch, index| {

@@ -49,7 +49,8 @@ impl fmt::Display for Node {
 }
 
 /// Whether a program may use `Rc`s or closures that own their captures. It never uses both: `port` refuses a closure
-/// that owns a counted `Rc`, and each refusal makes a batch start again.
+/// that owns an `Rc` if the program can observe reference counts, and each refusal repeats the build of all the
+/// programs that are compiled together.
 #[derive(Clone, Copy, PartialEq)]
 enum Owners {
     Rcs,
@@ -206,8 +207,9 @@ impl ProgramGenerator {
             HoleKind::Assigned => (Use::Write, Use::Keep),
             _ => {
                 let ty = self.resolve(&hole.ty, bindings);
-                // Some holes are not nested deeper than their rule: those of the whole program, the rest of a block,
-                // and a rule that only widens an iterator's type, such as `Iter<T> = $[Exact<T>]`.
+                // Filling a hole, a placeholder in a rule's template, normally uses up one level of `depth`. The
+                // exceptions are the holes of the whole program, the rest of a block, and a rule that only widens an
+                // iterator's type, such as `Iter<T> = $[Exact<T>]`.
                 let is_bare = matches!(rule.parts[..], [Part::Text(""), _, Part::Text("")]);
                 let keeps_depth = is_bare || rule.result.name == "Program" || (ty == rule.result && ty.name == "Block");
                 return self.nested(hole, &ty, bindings, if keeps_depth { depth } else { depth.saturating_sub(1) });

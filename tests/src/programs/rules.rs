@@ -28,7 +28,8 @@ pub enum Part {
 pub struct Hole {
     pub kind: HoleKind,
     pub ty: Type,
-    /// The variables that the rule declares around the hole, with their types. A mutable one's name starts with `mut`.
+    /// The variables that the rule's template declares around this placeholder, with their types. A mutable one's name
+    /// starts with `mut`.
     pub declared: Vec<(&'static str, Type)>,
 }
 

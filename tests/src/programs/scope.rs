@@ -36,7 +36,8 @@ struct Variable {
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Use {
-    /// The variable must only not be moved, as when it is the target of an assignment.
+    /// The variable may be read or written, but not moved. The target of an assignment is held like this while the
+    /// assigned value is generated.
     Keep,
     Read,
     Write,

@@ -50,8 +50,8 @@ impl Type {
         self.name.len() == 1
     }
 
-    /// Whether this is a data type: one built from integers, atoms and constructors. A rule's type variables stand only
-    /// for data types.
+    /// Whether this is a data type: one built only from `INTEGERS`, `ATOMS` and `CONSTRUCTORS`, and so not a reference,
+    /// an iterator or a closure. A rule's type variables stand only for data types.
     pub fn is_data(&self) -> bool {
         let name = self.name.as_str();
         let is_known = INTEGERS.contains(&name) || ATOMS.contains(&name) || CONSTRUCTORS.iter().any(|it| it.0 == name);

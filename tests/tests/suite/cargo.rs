@@ -27,7 +27,8 @@ fn the_environment_wins_over_a_variable_that_is_not_forced() {
     arena_with(&project, "bundle", "MODULUS", "inherited").ok().says("\"inherited\"").says("the same program");
 }
 
-/// `include` is new in Cargo 1.94, so the bundle is not compared with Cargo's build.
+/// The `include` key of Cargo's configuration is new in 1.94. The tests may run with an older Cargo, so the bundle is
+/// not compared with Cargo's build.
 #[test]
 fn a_file_wins_over_those_that_it_includes_and_a_later_one_over_an_earlier() {
     let project = printing("[env!(\"A\"), env!(\"B\"), env!(\"C\")]");

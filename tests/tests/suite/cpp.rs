@@ -120,8 +120,8 @@ fn the_size_limit_holds_without_the_check() {
 const SAYS_ONE: &str = "int main() { std::printf(\"%d\", one()); }";
 const ONE: &str = "//- one.h\n#pragma once\ninline int one() { return 1; }\n";
 
-/// Checks a fixture as [`check`] does, and that `--no-check` gives the same text. The tool's own comparison with the
-/// original would otherwise make up for a mistake in the expander.
+/// Checks a fixture as [`check`] does, and that `--no-check` gives the same text. Without that flag, the tool expands
+/// the headers again in a safer way if its result differs from the original, which would hide a mistake.
 #[track_caller]
 fn check_alone(fixture: &str) {
     assert_eq!(Project::new(fixture).arena("cpp main.cpp --no-check").stdout, check(fixture));

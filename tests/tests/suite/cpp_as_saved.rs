@@ -1,4 +1,5 @@
-//! Tests of C++ files as people and their editors save them: with cut markers, a test `main` or another encoding.
+//! Tests of C++ files as people and their editors save them: with `BEGIN CUT HERE` sections, a test `main` or another
+//! encoding.
 
 use arena_tests::{Output, Project};
 

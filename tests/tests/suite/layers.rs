@@ -97,7 +97,7 @@ fn imports() -> BTreeMap<Module, Siblings> {
     imports
 }
 
-/// The paragraphs of `mod` declarations in a file.
+/// The layers that a file declares: each run of `mod` declarations between blank lines is one.
 fn declared_layers(file: &str) -> Vec<BTreeSet<String>> {
     let name = |line: &str| Some(line.trim_start_matches("pub ").strip_prefix("mod ")?.strip_suffix(';')?.to_owned());
     let text = fs::read_to_string(source(file)).unwrap();

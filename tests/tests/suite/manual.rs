@@ -95,7 +95,7 @@ fn check_translation(page: &str, heading: &str, call: &str, language: &str) {
     let project = Project::new(&format!("//- crate main 2024\n{function}fn main() {{ print!(\"{{}}\", {call}); }}"));
     let mut command = project.command(tool());
     command.args(["port", "--no-check"]).env("CARGO_ARENA_SHOW_IR", call.split('(').next().unwrap());
-    // The IR is printed only when the translation is not in the cache.
+    // `port` prints the IR only if it really translates, so it gets an empty cache.
     command.env("CARGO_ARENA_CACHE", project.path("cache"));
     let output = Running::start(command).finish();
     let shown = Vec::from_iter(blocks.iter().filter(|block| block.language == language));

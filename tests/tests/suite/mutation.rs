@@ -5,8 +5,8 @@ use arena_tests::Project;
 const SEED: u64 = 2012;
 const EDITS: usize = 14;
 
-/// A library with the constructs in which the proof tolerates differences, such as panics and closures' captures, so
-/// that edits also land in and behind them.
+/// The library whose bundle is edited. It has the constructs in which the proof tolerates differences, such as panics
+/// and closures' captures, to check that this tolerance hides no real change in or after them.
 const LIBRARY: &str = r#"
 use std::{cell::RefCell, collections::BTreeMap};
 pub trait Shape { fn area(&self) -> i64; fn sides(&self) -> i64 { 4 } }

@@ -7,7 +7,8 @@ use crate::common::{arena_with, path_with_scripts};
 /// A script around g++ that logs its arguments, finds headers in `system`, and reads its version from a file.
 const COMPILER: &str = r#"echo "$@" >>log; [ "$1" = --version ] && cat version; exec g++ -isystem system "$@""#;
 
-/// Returns a project with its own cache that has been built twice, so that its header is precompiled.
+/// Returns a project with its own cache that has been built twice, since the tool precompiles headers the second time
+/// that it sees them.
 fn warm() -> Project {
     let project = Project::doubling("", "");
     project.write("system/factor.h", "#pragma once\nconst int factor = 2;\n");

@@ -124,6 +124,7 @@ pub fn size() -> usize {{
 }
 
 /// In edition 2018, `into_iter` on an array yields references, and a token's span decides which edition applies to it.
+/// The macro's tokens are of 2018 under Cargo, but take the solution's edition once written out in the bundle.
 #[test]
 fn the_edition_of_a_procedural_macros_own_words_is_warned_of() {
     let project = Project::new(

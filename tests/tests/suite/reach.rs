@@ -27,7 +27,8 @@ fn a_crate_that_only_unused_code_names_is_not_read() {
 
 #[test]
 fn a_crate_that_is_read_for_its_traits_and_not_used_leaves_nothing() {
-    // A macro call that the bundler cannot expand stays in the bundle as long as anything else of its crate does.
+    // The bundler keeps a macro call that it cannot expand if it keeps anything else of that crate. This call is added
+    // to `dice`, none of which is used, so it must go too.
     let unknown_call = "std::arch::global_asm!(\"\");";
     let fixture = with_dice("use dice::Triple;\npub fn triple(x: u8) -> u8 { x.saturating_mul(3) }");
     let project = Project::new(&(fixture + unknown_call));

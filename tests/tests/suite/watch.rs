@@ -31,7 +31,8 @@ fn next_run(watching: &Running) -> Output {
     watching.until("Waiting for a save")
 }
 
-/// Gives `watch` time to start a run that it should not. Too short a wait could only hide that fault.
+/// Gives `watch` time to start a run that it should not. Too short a wait could miss that fault, but cannot fail a
+/// test.
 fn leave_time_for_a_wrong_run() {
     std::thread::sleep(std::time::Duration::from_millis(300));
 }
@@ -218,7 +219,8 @@ fn with_no_clipboard_watch_warns_once_and_packs() {
     let project = problem("42");
     let mut command = project.command(tool());
     command.args(["watch", "--copy"]).env("SSH_TTY", "far").env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY");
-    // SAFETY: `setsid` is async-signal-safe. A new session has no terminal to ask.
+    // SAFETY: `setsid` is async-signal-safe. A new session has no terminal, which the tool would otherwise ask to copy
+    // the text.
     unsafe { command.pre_exec(|| if libc::setsid() < 0 { Err(std::io::Error::last_os_error()) } else { Ok(()) }) };
     let watching = Running::start(command);
     next_run(&watching).says("nothing will be copied").says("Packed");

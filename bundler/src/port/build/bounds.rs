@@ -12,7 +12,8 @@ use crate::port::library::{LibraryItem, TypeBindings, TypePattern};
 use crate::port::refusal::Refusal;
 use crate::port::ty::{Access, Callable, Int, Std, Ty, U8};
 
-/// The arguments of a call and its expected result. A receiver that is not yet adjusted is `None`.
+/// The arguments of a call and its expected result. A receiver is `None` until it has been dereferenced or borrowed to
+/// fit the method.
 type CallArguments<'c> = (&'c [Option<&'c Expr>], Expectation<'c>);
 
 impl<'p> IrBuilder<'p> {
@@ -88,9 +89,9 @@ impl<'p> IrBuilder<'p> {
             // A `Numbered` iterator keeps its position in a range of `indices`, and gets each item from its `at`
             // method.
             "Numbered" => is_named(&["Elements", "Owned", "Windows", "Chunks", "BackChunks", "RepeatN"]),
-            // A `Counted` iterator's `len` can be trusted. A `range` of a B-tree does not know its length. A range of
-            // wide integers may have more items than a `usize` can count, which matters only under an adaptor that
-            // leaves few of them.
+            // A `Counted` iterator's model has a `len` that can be trusted. That of a B-tree's `range` does not. A
+            // range of wide integers may have more items than a `usize` can count. Counting it alone overflows in Rust
+            // too, so it is excluded only inside an adaptor, which may leave few items.
             "Counted" => !self.types.holds(ty, |part| {
                 let is_of_tree = part.is_model("Entries") && self.bound_holds("Tree", part.argument(0).peeled());
                 (is_of_tree || (part != ty && may_be_too_long(part))).then_some(true)
@@ -116,8 +117,8 @@ impl<'p> IrBuilder<'p> {
                 let may_resume = ["MapWhile", "Scan", "FromFn", "DynIterator"].iter().any(|name| ty.is_model(name));
                 (may_resume || (ty.is_users() && self.has_method(ty, "next"))).then_some(true)
             }),
-            // A `OneShot` iterator's type shows that it has at most one item. Rust's `flatten` has a fast path for
-            // those.
+            // A `OneShot` iterator's type shows that it has at most one item. Rust's `flatten` skips over such inner
+            // iterators in a different way, which its model copies.
             "OneShot" if is_named(&["Cloned", "Filter", "FilterMap", "Map"]) => {
                 self.bound_holds(bound, &ty.argument(0))
             }
@@ -153,7 +154,8 @@ impl<'p> IrBuilder<'p> {
             "Dropped" => self.types.needs_drop(ty),
             // C++'s copy of a `Bitwise` type equals Rust's `clone`, and dropping the type runs no code.
             "Bitwise" => !self.is_cloned_by_hand(ty) && !self.types.has_drop_glue(ty),
-            // A shared reference to an `Addressed` type is a real C++ pointer, not a copy or a slice view.
+            // A shared reference to an `Addressed` type is a real C++ pointer. One to any other type is translated as a
+            // copy of the value, or as a slice view.
             "Addressed" => !self.types.is_small(ty) && !ty.is_unsized(),
             "Dyn" => ty.is_dyn(),
             // An `Exact` iterator's `size_hint` in Rust is its length.
@@ -164,8 +166,9 @@ impl<'p> IrBuilder<'p> {
             }
             "Users" => ty.is_users(),
             "RawBuffers" => self.source.facts.calls(&["as_ptr", "as_mut_ptr"], Ty::is_contiguous),
-            // `Untouched` holds if no raw pointer can have written past a vector's length: this function has taken no
-            // such pointer, and has no parameter that borrows mutably.
+            // `set_len` becomes C++'s `resize`, which overwrites whatever lies past the vector's old length.
+            // `Untouched` holds if no raw pointer can have written there: this function has taken no such pointer, and
+            // has no parameter that borrows mutably.
             "Untouched" => {
                 let may_write = |&param: &LocalId| {
                     self.types.borrows(&self.draft.function.locals[param].ty) == Some(Access::Mutable)
@@ -260,8 +263,8 @@ impl<'p> IrBuilder<'p> {
     }
 
     /// Refuses a call that consumes a `zip` whose first side is a borrowed iterator. In `it.by_ref().zip(0..2)`, `next`
-    /// takes a third item from `it`. Rust's `fold` does not if it knows both lengths, and which consumers are built on
-    /// `fold` is not specified.
+    /// takes a third item from `it` before it finds that the range has ended. Rust's `fold` takes only two if it knows
+    /// both lengths, and which consumers are built on `fold` is not specified.
     pub(super) fn check_consumer(&self, selected: &SelectedItem) -> BuildResult<()> {
         let mut consumed = selected.params.iter().filter(|ty| ty.access().is_none());
         if self.in_user_code()

@@ -28,16 +28,16 @@ impl<'p> IrBuilder<'p> {
             "unreachable" => self.end_with(Stmt::Unreachable),
             "length" => self.evaluate(target(&mut args).unsize().0.under(Op::Len, USIZE)),
             "clone" => self.clone_of(target(&mut args)),
-            // `duplicate` makes a plain C++ copy, for places where the standard library moves or borrows and its model
-            // cannot.
+            // `duplicate` makes a plain C++ copy, which calls no hand-written `clone`. A model uses it where the real
+            // function moves or borrows a value, and the model cannot.
             "duplicate" => self.duplicate(target(&mut args)),
             "drop_in_place" => self.drop_place(target(&mut args)).map(|()| Operand::unit()),
             "interior" => self.borrow(target(&mut args).interior(), Access::Mutable),
             "in_cell" => {
                 self.evaluate(Expr::new(Op::Aggregate(0), args[0].ty().clone().inside(Std::Cell), [args.remove(0).0]))
             }
-            // `blank` is C++'s `T()`. A model uses it as a real value only where that is known to be the value that
-            // Rust has.
+            // `blank` is C++'s `T()`. A model uses it as a placeholder that it overwrites, or where `T()` is known to
+            // equal Rust's value, as for an empty vector.
             "blank" => Ok(Operand(Expr::empty(ty()?))),
             "derived_default" => self.derived_default(&ty()?),
             "boxed" => {

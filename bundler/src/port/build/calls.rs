@@ -29,8 +29,8 @@ fn item_name(path: &str) -> String {
 
 impl<'p> IrBuilder<'p> {
     pub(super) fn call_for_value(&mut self, call: &'p syntax::Expr, ty: Option<&Ty>) -> BuildResult<Operand> {
-        // rustc reports no type for a call of a closure. The user's code then passes no expected type on, since `ty` is
-        // only a hint.
+        // If rustc reported no type for the call, as for a call of a closure, `ty` is only a guess. A model has nothing
+        // better, so it passes the guess on. The user's code does not.
         let certainty = self.certainty(call);
         let ty = ty.filter(|_| certainty != Certainty::Hint || self.in_model());
         self.call(call, Expectation { ty, certainty, is_unused: false })
@@ -197,8 +197,8 @@ impl<'p> IrBuilder<'p> {
         })
     }
 
-    /// Finds the user's function of this name that returns `!`. rustc drops the probe after a call that never returns,
-    /// so such a callee can only be found by its name.
+    /// Finds the user's function of this name that returns `!`. The probe that would name it comes after the call,
+    /// where rustc removes it as dead code, so such a callee can only be found by its name.
     fn diverging_callee(&self, name: &str, expected: Expectation<'_>) -> BuildResult<Option<InstanceId>> {
         let facts = self.source.facts;
         let namesakes = facts
@@ -317,8 +317,8 @@ impl<'p> IrBuilder<'p> {
         expected: Expectation<'_>,
     ) -> BuildResult<Place> {
         let may_be_kept = expected.ty.is_some_and(|ty| self.types.borrows(ty).is_some());
-        // A repeat expression such as `[0; N]` is always promoted, since it may be long and Rust does not refill it for
-        // each call.
+        // A constant repeat expression such as `[0; N]` is promoted even if the result does not borrow it. It may be
+        // long, and as a local it would be refilled at each call, which Rust avoids.
         if may_be_kept || matches!(receiver.kind, ExprKind::Repeat(_)) {
             self.borrowed_place(receiver, access)
         } else {

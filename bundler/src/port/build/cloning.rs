@@ -20,8 +20,9 @@ impl IrBuilder<'_> {
         let (Some(clone), Some(shape)) = (self.called_impl("Clone", ty), self.source.facts.shapes.get(ty)) else {
             return false;
         };
-        // A `Copy` type's `clone` must equal a copy. That is trusted only for scalar fields and a unique type name,
-        // since the `Copy` impl may have bounds, or belong to another type of the same name.
+        // By Rust's convention a `Copy` type's `clone` equals a copy, so a hand-written one can be ignored. But
+        // `is_copy` finds an impl by the type's name alone, and that impl may have unmet bounds or belong to a
+        // namesake. So it is trusted only for a type with scalar fields and a unique name.
         let has_namesake = self.source.program.records.iter().filter(|it| it.name == shape.record.name).count() > 1;
         let is_plain = shape.fields.values().all(|field| field.is_scalar() || field.is_erased());
         !(is_dereference(&clone.body) || (self.is_copy(ty) && is_plain && !has_namesake))

@@ -99,8 +99,8 @@ impl<'p> IrBuilder<'p> {
     }
 
     /// Returns what the C++ closure must own for one capture that rustc reported. A borrowed variable needs nothing,
-    /// since the body can name it directly. But `|| *count + 1` may outlive the reference variable `count`, so the
-    /// closure owns a copy of that reference.
+    /// since the lambda captures it by reference. But `|| *count + 1` borrows only the target of the reference `count`,
+    /// and may outlive that variable, so the closure owns a copy of the reference.
     fn owned_capture(
         &mut self,
         capture: &Capture,

@@ -138,8 +138,8 @@ impl<'p> IrBuilder<'p> {
         self.borrow(place, access)
     }
 
-    /// Returns the type that Rust gives a literal that is cast, as in `300 as i64`. Such a literal is not probed,
-    /// because it takes its type from the cast where it can.
+    /// Returns the type that Rust gives a literal that is cast, as in `300 as i64`. Such a literal takes its type from
+    /// the cast where it can. A probe around it would prevent that, so it has none.
     fn literal_type(inner: &syntax::Expr, target: &Ty) -> Option<Ty> {
         Some(match inner.way_to_cast_literal()?.last()?.kind {
             ExprKind::Literal(Literal::Float { .. }) if target.is_float() => target.clone(),

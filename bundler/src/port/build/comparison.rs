@@ -117,8 +117,8 @@ impl<'p> IrBuilder<'p> {
         match ty {
             Ty::Std(Std::Error, _) => refuse("a comparison of errors", "use `is_err`"),
             _ if ty.is_model("Path") => refuse_paths(),
-            // A comparison with a new `Ok`, as in `text.parse() == Ok(1)`, never compares two errors, so it is allowed
-            // even though errors cannot be compared.
+            // The translation discards the content of the standard errors, so it cannot compare them. A comparison with
+            // a new `Ok`, as in `text.parse() == Ok(1)`, is allowed, since it never compares two errors.
             _ if ty.is_model("Result") && (is_new_success(&left) || is_new_success(&right)) => {
                 self.model_with_both("are_equal_successes", left, right)
             }
@@ -135,8 +135,8 @@ impl<'p> IrBuilder<'p> {
             _ if ty.is_model("Option") && (is_temporary(&left) || is_temporary(&right)) => {
                 self.by_fields(DerivedComparison::Equality, left, right)
             }
-            // The hand-written `eq` may not have been compiled, because Rust's `==` on slices calls only the elements'
-            // `ne`.
+            // The type has a hand-written `eq`, but rustc reported no instance of it. That happens if it is compared
+            // only inside slices, whose `==` calls the elements' `ne`, so `ne` is called and negated.
             _ if self.has_manual_impl("PartialEq", &ty) => match self.manual_comparison("ne", &left, &right) {
                 Some(ne) => self.call_with_both(ne, left, right).and_then(|differs| self.unary(Op::Not, differs)),
                 None => refuse(format!("this comparison of `{ty}`"), "call `eq` on it"),
@@ -159,8 +159,8 @@ impl<'p> IrBuilder<'p> {
         match left.ty() {
             ty if ty.is_erased() => self.aggregate(&Ty::ordering(), 1, Vec::new()),
             ty if ty.is_text() => self.compare_natively(BinOp::Cmp, left.unsize(), right.unsize()),
-            // The type has a hand-written `cmp` that rustc did not compile, because the standard library never calls
-            // it, so `partial_cmp` is used.
+            // rustc compiles only the methods that the program reaches, and did not compile this type's hand-written
+            // `cmp`. So the real library function, unlike its model, must compare through `partial_cmp`.
             ty if self.has_manual_impl("Ord", ty) => {
                 let order = self.partial_order(left, right)?;
                 self.materialise(order).and_then(|order| self.call_method(order, "unwrap", Vec::new()))
@@ -201,8 +201,8 @@ impl<'p> IrBuilder<'p> {
             _ if self.has_manual_impl("Ord", ty) || self.has_manual_impl("PartialOrd", ty) => {
                 let is_total = self.has_manual_impl("Ord", ty) || self.derives("Ord", ty);
                 let is_plain = self.types.adts.get(ty).is_some_and(|adt| adt.is_plain());
-                // A hand-written `cmp` that unwraps `partial_cmp` panics on a NaN, whereas Rust's `<` returns false, so
-                // it cannot stand for `<`.
+                // A type that holds a float is excluded. Its hand-written `cmp` may unwrap `partial_cmp` and so panic
+                // on a NaN, where Rust's `<` returns false.
                 let has_float = self.types.holds(ty, |part| part.is_float().then_some(true));
                 let is_recursive = self.types.is_recursive(ty);
                 Some(!is_total || is_plain || has_float || is_recursive || self.conflicting_order_method(ty).is_some())
@@ -271,7 +271,8 @@ impl<'p> IrBuilder<'p> {
         let (traits, methods): (&[&str], &[&str]) = match ability {
             Ability::Equality => (&["PartialEq"], &["eq", "ne"]),
             Ability::Order => (&["Ord", "PartialOrd"], &["cmp", "partial_cmp", "lt", "le", "gt", "ge"]),
-            // rustc compiled no hand-written `hash` for the type, so Rust never calls one.
+            // rustc compiles every method that the program reaches. It compiled no hand-written `hash` for this type,
+            // so none ever runs.
             Ability::Hash if self.implementations("hash", ty).next().is_none() => return Ok(false),
             Ability::Hash if self.types.adts[ty].is_plain() => return Ok(false),
             Ability::Hash => {
@@ -297,8 +298,8 @@ impl<'p> IrBuilder<'p> {
         if adt.is_plain() && is_used {
             return refuse("a hand-written comparison of an enum without data", "derive it");
         }
-        // Comparing all the fields of an enum in C++ would also run a hand-written comparison on those of the inactive
-        // variants, which hold no real values.
+        // In C++ an enum is a struct with the fields of all its variants. Comparing all of them would also run a
+        // hand-written comparison on those of the inactive variants, which hold no real values.
         let has_own_part = adt.is_enum && self.types.holds(ty, |part| is_own(self, part).then_some(true));
         let would_recurse = ability == Ability::Order && self.types.is_recursive(ty);
         if !is_used && !has_own_part && !would_recurse {

@@ -11,8 +11,8 @@ use crate::port::ty::Ty;
 pub enum Destination {
     Discard,
     Return(Ty),
-    /// The value is assigned to this local. If the local's type is still `!`, it takes the type of the first value
-    /// assigned.
+    /// The value is assigned to this local. A local whose type is not yet known has the type `!`, and takes the type of
+    /// the first value assigned.
     Assign(LocalId),
 }
 
@@ -267,7 +267,7 @@ impl<'p> IrBuilder<'p> {
             Statement::Comments(lines) => this.comment(Stmt::Comments(lines.clone())),
             Statement::Remark(line) => this.comment(Stmt::Remark(line.clone())),
             Statement::Let(it) => this.located(it.span.start, |this| this.declaration(it)),
-            // A block's discarded value is dropped after the block's variables, so it is first moved out to a
+            // Rust drops a block's discarded value after the block's variables, so the value is first moved out to a
             // temporary.
             Statement::Expr(expr) if expr.branches() && this.may_give_value_to_drop(expr) => {
                 this.operand(expr, None).and_then(|value| this.store(value, &Destination::Discard))

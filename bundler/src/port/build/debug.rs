@@ -86,8 +86,8 @@ impl<'p> IrBuilder<'p> {
         self.concat(pieces)
     }
 
-    /// Formats the result of itertools' `format(separator)`. Rust allows that only once, so a copy of the iterator can
-    /// be consumed.
+    /// Formats the result of itertools' `format(separator)` by consuming a copy of its iterator. The original need not
+    /// advance, since itertools panics if that result is formatted twice.
     pub(super) fn describe_joined(&mut self, joined: Place, spec: &Spec, args: &[Place]) -> BuildResult<Operand> {
         let text = self.declare("text", LocalOrigin::Generated, Expr::empty(Ty::string()))?;
         let separator = self.copy_or_move(self.field(joined.clone(), 0, 1))?.reusable();

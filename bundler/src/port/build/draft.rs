@@ -63,7 +63,8 @@ pub(super) struct FunctionDraft<'p> {
     pub temporaries: FxHashMap<LocalId, Temporary>,
     /// The expressions whose temporaries a `let` extends to the end of its block, as in `let r = &make();`.
     pub extended: FxHashSet<Id>,
-    /// The direct operands of expressions that are temporary scopes themselves, such as `a()` in `if f(a()) {}`.
+    /// The direct operands of expressions that are temporary scopes themselves, such as `a()` in `if f(a()) {}`. On an
+    /// early exit, Rust drops these in one sequence with the scope's temporaries.
     pub outermost_operands: FxHashSet<Id>,
     /// Whether this function has taken a raw pointer to a vector's buffer, and so may have written past its length.
     pub has_raw_buffer: bool,
@@ -72,8 +73,8 @@ pub(super) struct FunctionDraft<'p> {
     pub used_labels: FxHashSet<Label>,
     /// Whether the output has been flushed, and no code that could print has been emitted since.
     pub is_flushed: bool,
-    /// How many places were reached through a user's `Index` or `Deref` on a type whose `IndexMut` or `DerefMut` the
-    /// program calls too, so that the builder had to choose one.
+    /// How often the builder had to choose between a user's `Index` and `IndexMut`, or `Deref` and `DerefMut`, because
+    /// the program calls both. A rise in the count shows that a place depends on such a choice.
     pub overloaded_places: usize,
 }
 

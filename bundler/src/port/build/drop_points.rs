@@ -7,8 +7,8 @@ use super::temporaries::Lifetime;
 use super::{BuildResult, IrBuilder, Place};
 use crate::port::ir::{Block, Closure, Expr, Label, Local, LocalId, LocalOrigin, Op, Stmt, diverges};
 
-/// The locals and fields that are moved out or unassigned on every path to a point. Drop glue is harmless on those, so
-/// this only saves needless calls.
+/// The locals and fields that are moved out or unassigned on every path to a point. Their drops are left out, which is
+/// only an optimisation, since drop glue does nothing to such a place.
 type EmptyPlaces = Vec<Expr>;
 
 #[derive(Default)]

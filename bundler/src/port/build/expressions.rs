@@ -133,8 +133,8 @@ impl<'p> IrBuilder<'p> {
     }
 
     fn borrow_expression(&mut self, access: Access, inner: &'p syntax::Expr, ty: Option<&Ty>) -> BuildResult<Operand> {
-        // In a model that serves both `get` and `get_mut`, a plain `&` takes the mutability of the expected type, or
-        // else that of the caller's borrow.
+        // A model whose signature has `&'a` serves both shared and mutable callers, as for `get` and `get_mut`. In it,
+        // a plain `&` takes the mutability of the expected type, or else that of the caller's borrow.
         let access = match &self.frame().typing {
             Typing::Model(TypeBindings { access: Some(own), .. }) if access == Access::Shared => {
                 ty.and_then(Ty::access).unwrap_or(*own)
@@ -224,7 +224,8 @@ impl<'p> IrBuilder<'p> {
             fields.push(match (value, &base) {
                 (Some(value), _) => value,
                 (None, Some(base)) => self.copy_or_move(self.field(base.clone(), variant, index))?,
-                // A union literal leaves out all fields but one, so the others get an empty value.
+                // A union is built as a struct with all its fields. Its literal names only one, so the others get an
+                // empty value.
                 (None, None) => Operand(Expr::empty(hints.get(index).cloned().ok_or_else(untyped)?)),
             });
         }

@@ -112,8 +112,8 @@ impl<'p> IrBuilder<'p> {
         let values: Vec<Expr> = values.into_iter().map(|value| value.0).collect();
         let function = self.function_of(id)?;
         self.draft.is_flushed = false;
-        // A C++ method does not destroy its object, so a receiver that is passed by value and owns a collection is
-        // freed after the call.
+        // A Rust method that takes `self` by value frees it, but the C++ member function that it becomes does not. So
+        // the caller frees a receiver that owns a collection after the call.
         let receiver = values.first().filter(|it| instance.function.takes_self() && self.types.owns_collection(&it.ty));
         let consumed = receiver.filter(|it| it.ty != instance.result).and_then(Expr::read_place).cloned();
         let result = self.evaluate(Expr::new(Op::Call(function), instance.result.clone(), values))?;
@@ -278,7 +278,7 @@ impl<'p> IrBuilder<'p> {
     }
 
     /// Promotes a borrowed constant expression, as in `&[1, 2, 3]`, to a global. Returns `None` if Rust would not
-    /// promote it, or if the type is so small that a reference to it is a copy anyway.
+    /// promote it, or if the type is so small that a reference to it is translated as a copy, which cannot dangle.
     pub(super) fn promoted(&mut self, expr: &'p syntax::Expr) -> BuildResult<Option<Place>> {
         // A function or closure is promoted only if a reference to it may outlive the current function. Otherwise a
         // local lambda is safe, since it captures nothing, and is faster than a global `std::function`.

@@ -10,8 +10,8 @@ use crate::port::library::{self, LibraryItem, TypeBindings, TypePattern};
 use crate::port::probe::InstanceId;
 use crate::port::ty::{Access, Std, Ty};
 
-/// The methods that `has_method` looks for only on the type itself, never behind a reference, because they take the
-/// value whole or only mark a property of it.
+/// The methods that `has_method` looks for only on the type itself, never behind a reference. Each is internal to the
+/// models and describes that very type: a reference to an iterator that has `at`, say, has no random access itself.
 const NOT_THROUGH_REFERENCES: [&str; 6] = ["at", "each_step", "is_ascending", "is_success", "order", "partial_order"];
 
 static BORROWED_KEY: LazyLock<TypePattern> = LazyLock::new(|| TypePattern::parse("&Q"));
@@ -53,7 +53,8 @@ impl<'p> IrBuilder<'p> {
         namesakes.filter(move |&id| facts.instances[id].standard_trait.is_some() && facts.instances[id].owner == owner)
     }
 
-    /// Returns whether `&'a` means `&` or `&mut` in the model being inlined.
+    /// Returns whether the model being inlined was called with a shared or a mutable reference. In a model's signature,
+    /// `&'a` stands for whichever the caller has.
     pub(super) fn callers_access(&self) -> Access {
         match &self.frame().typing {
             Typing::Model(bindings) => bindings.access.unwrap_or(Access::Shared),
@@ -128,7 +129,7 @@ impl<'p> IrBuilder<'p> {
     }
 
     /// Binds a library item's type variables from `owner`, or returns `None` if the item does not belong to that type.
-    /// `access` says whether a `&'a self` receiver is `&` or `&mut`.
+    /// A receiver declared as `&'a self` may be either `&` or `&mut`, and `access` says which.
     pub(super) fn match_owner(
         &self,
         item: &'static LibraryItem,
@@ -186,8 +187,8 @@ impl<'p> IrBuilder<'p> {
     }
 
     /// Binds the type variables in a parameter's pattern from the argument's type. A reference may also match through
-    /// its autoderef steps. A `&Q` parameter prefers the step that is a borrowed form of the owner's key, or of the
-    /// owner itself, since rustc coerces the argument to that.
+    /// its autoderef steps. A parameter declared as `&Q` is a key to look up, as in `HashMap::get`. It prefers the step
+    /// that is a borrowed form of the owner's key, or of the owner itself, since rustc coerces the argument to that.
     fn infer_from_argument(&self, pattern: &TypePattern, ty: &Ty, bindings: &mut TypeBindings) {
         let mut candidates = vec![ty.clone()];
         if let (TypePattern::Ref(declared, _), Ty::Ref(access, target)) = (pattern, ty) {
@@ -220,8 +221,8 @@ impl<'p> IrBuilder<'p> {
             return known;
         }
         let steps = if NOT_THROUGH_REFERENCES.contains(&name) { vec![ty.clone()] } else { self.autoderef_types(ty) };
-        // The search stops at a user's type or an `Rc`, since dereferencing to an iterator does not make either an
-        // iterator.
+        // Callers mostly ask whether the type is an iterator. A user's type or an `Rc` that only dereferences to an
+        // iterator is not one, so the search stops there.
         let end = steps.iter().position(|ty| ty.is_users() || ty.is(Std::Rc)).map_or(steps.len(), |index| index + 1);
         let found =
             steps[..end].iter().any(|ty| self.implementations(name, ty).next().is_some() || self.has_item(ty, name));

@@ -91,8 +91,8 @@ impl<'p> IrBuilder<'p> {
     }
 
     /// Builds a `for` loop inside a model, which has extra forms. A literal range, with or without `rev` or `step_by`,
-    /// becomes a counted loop. `backwards(iter)` and `stepping(iter, n)` call `each_back` and `each_step`.
-    /// `implementors(object)` branches on the type of a `dyn`.
+    /// becomes a counted loop. `backwards(iter)` and `stepping(iter, n)` inline the iterator's reversed loop
+    /// `each_back` and its stepping loop `each_step`. `implementors(object)` branches on the type of a `dyn`.
     fn models_loop(&mut self, items: &'p syntax::Expr, body: LoopBody<'p>) -> BuildResult<()> {
         let (range, direction, step) = match &items.kind {
             ExprKind::Call(callee, args) => {

@@ -135,8 +135,8 @@ impl<'p> IrBuilder<'p> {
                 self.draft.block.extend(statements);
                 return self.invoke(choice, [receiver].into_iter().chain(args).collect(), expected);
             }
-            // A model stops at a user's type, because generic code in the standard library calls that type's own impl
-            // and never looks through its `Deref`.
+            // A call inside a model does not dereference a user's type, because generic code in the standard library
+            // calls that type's own impl and never looks through its `Deref`.
             if self.in_model() && ty.is_users() {
                 return self.refuse_unknown(Some(&ty), name);
             }
@@ -198,8 +198,8 @@ impl<'p> IrBuilder<'p> {
                 let returns_referent = matches!(selected.item.result, TypePattern::Ref(..));
                 let types = selected.bindings.types;
                 let intrinsic = Rc::new(Intrinsic { name, template, purity, is_by_reference, returns_referent, types });
-                // The C++ expression may copy an `Rc` that Rust would move, so such an argument is dropped explicitly
-                // after the call.
+                // The C++ expression may copy an `Rc` that Rust would move, which would leave its count too high. So
+                // such an argument is dropped explicitly after the call.
                 let is_left = |value: &&Operand| self.types.needs_drop(value.ty()) && !selected.item.has_bound("Moves");
                 let left: Block =
                     values.iter().filter(is_left).filter_map(|it| it.0.read_place().cloned()).map(Stmt::Drop).collect();

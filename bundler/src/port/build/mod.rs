@@ -66,12 +66,12 @@ pub struct BuildInput<'p> {
     pub signature: Option<&'p Signature>,
     pub overflow: OverflowMode,
     pub edition: Edition,
-    /// Tells whether the code at an offset of the flattened program comes from a published crate.
+    /// Tells whether the code at an offset of the desugared bundle comes from a published crate.
     pub is_third_party: &'p dyn Fn(usize) -> bool,
 }
 
-/// The whole-program facts that must be fixed before any function is built. If one proves too narrow, the build starts
-/// again with wider ones.
+/// The whole-program facts that must be fixed before any function is built, such as that all text is ASCII. If the
+/// build finds code that breaks one, it starts again with wider ones.
 #[derive(Clone, Default, PartialEq)]
 pub struct Assumptions {
     pub alphabet: CharacterRange,
@@ -134,7 +134,8 @@ enum Observation {
     OptionsOnUsersType,
     /// A string or a character is formatted with `{:?}`.
     DebuggedText,
-    /// A literal holds a character above U+00FF that `{:?}` escapes, which only Unicode's tables can tell.
+    /// A literal holds a character above U+00FF that `{:?}` would escape. The C++ lacks the Unicode tables that tell
+    /// which those are.
     UnprintableLiteral,
 }
 

@@ -196,8 +196,8 @@ impl<'p> IrBuilder<'p> {
         Ok(Some(self.call_instance(instance, vec![reference])?.pointee()))
     }
 
-    /// Chooses between the user's `index` or `deref` and its `_mut` twin. If the program calls only one of the two,
-    /// that one is chosen, whatever access was asked for.
+    /// Chooses between the user's `index` or `deref` and its `_mut` twin. rustc reports only the methods that the
+    /// program calls. If it calls just one of the two, that one must be right, whatever access was asked for.
     fn access_through(&mut self, method: &str, owner: &Ty, requested: Access) -> Access {
         let is_called = |name: &str| self.implementations(name, owner).next().is_some();
         match (is_called(method), is_called(&format!("{method}_mut"))) {

@@ -15,8 +15,8 @@ impl IrBuilder<'_> {
         self.call_on(&owner, "address_mut", vec![reference])
     }
 
-    /// Coerces a reference to a raw pointer. A shared reference to a small type is translated as a copy, so the
-    /// original address is known only if the previous statement made the borrow.
+    /// Coerces a reference to a raw pointer. A shared reference to a small type, such as a scalar, is translated as a
+    /// copy of the value. So the original address is known only if the previous statement made the borrow.
     pub(super) fn pointer_from(&mut self, reference: Operand) -> BuildResult<Operand> {
         let place = match self.draft.block.last() {
             Some(Stmt::Let(local, Some(value)))

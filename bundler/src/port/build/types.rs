@@ -101,8 +101,8 @@ impl<'p> IrBuilder<'p> {
             }
             Ty::Adt(..) => match self.models_adt(ty) {
                 Ok(adt) => self.types.define(ty.clone(), adt),
-                // A model's field has no type if it is the item of an unsupported iterator. Registering the type
-                // arguments first makes the refusal name that iterator.
+                // A model's field of the type `I::Item` cannot be resolved if the iterator `I` has no translation.
+                // Registering the type arguments before failing makes the refusal name that iterator.
                 Err(stop) => return ty.parts().iter().try_for_each(|part| self.register_type(part)).and(Err(stop)),
             },
             Ty::Function(_, params, result) => {

@@ -19,7 +19,8 @@ pub struct ModelledCrate {
 /// The name of the pseudo-crate of stub functions, whose calls `desugar` writes in place of macros.
 pub const STUBS: &str = "__stub";
 
-/// The only crate in `CRATES` whose traits have associated constants, which a program's impls may define.
+/// The only crate in `CRATES` whose traits have associated constants. The probes fail on such a constant if the program
+/// has one of the same name, so the translation is then retried with this crate's source.
 pub const CRATE_WITH_TRAIT_CONSTANTS: &str = "num_traits";
 
 pub const CRATES: [ModelledCrate; 8] = [
@@ -43,7 +44,8 @@ pub const CRATES: [ModelledCrate; 8] = [
             include_str!("crates/itertools_grouping.rs"),
         ),
     },
-    // `either` has no models, so any use of it makes both it and itertools be translated from their source.
+    // itertools' API uses `either`, which has no models. So any use of it makes both crates be translated from their
+    // source.
     ModelledCrate { name: "either", package: "either", versions: "*", base: "itertools", models: "" },
     ModelledCrate {
         name: "superslice",

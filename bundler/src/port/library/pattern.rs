@@ -22,7 +22,7 @@ pub enum TypePattern {
 #[derive(Clone, Default)]
 pub struct TypeBindings {
     pub types: Vec<(char, Ty)>,
-    /// Whether `&'a` means `&` or `&mut` in this call, once that is known.
+    /// Whether the item's `&'a`, which matches either kind of reference, is `&` or `&mut` in this call, once known.
     pub access: Option<Access>,
 }
 
@@ -175,8 +175,8 @@ impl<'t> TypePatternParser<'t> {
             }
         }
         let mut pattern = match self.word() {
-            // `IoError` is resolved late, like an associated type, since it is uninhabited in a program whose input and
-            // output cannot fail.
+            // `IoError` stands for `io::Error`, whose IR type depends on the program: it is uninhabited if input and
+            // output cannot fail. So it is resolved at each use, like an associated type.
             "IoError" => TypePattern::Projection(Box::new(TypePattern::Tuple(Vec::new())), "IoError".into()),
             "Self" | "self" => TypePattern::Variable(TypeBindings::SELF),
             word if word.len() == 1 && word != "!" => TypePattern::Variable(word.chars().next().unwrap_or_default()),

@@ -210,7 +210,8 @@ fn an_array_may_repeat_a_constant_that_is_not_copy() {
     );
 }
 
-/// The standard library ships these very instances precompiled, so their symbols may not come from the user's crate.
+/// The standard library ships these very instances precompiled. `port` identifies a callee by its symbol, and theirs
+/// use an older mangling that lacks the type arguments.
 #[test]
 fn methods_on_bytes_that_come_compiled_are_translated() {
     check(

@@ -148,7 +148,7 @@ fn results_agree(seed: u64) {
             MAIN.replace("REPORT", report)
         )
     };
-    // Nothing is promised of a call that panics, so a first run in Rust finds the calls that do not.
+    // The translation need not reproduce a panic, so a first run in Rust finds the calls that do not panic.
     let panic_filter = package(&program(
         r#"if std::panic::catch_unwind(|| call(&words)).is_ok() { eprintln!("ok {}", line.unwrap()) }"#,
     ));

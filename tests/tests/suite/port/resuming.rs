@@ -2,8 +2,9 @@
 
 use super::check;
 
-/// Checks `nth(n)` of the iterator `chain`, and the calls after it. `source()` yields `None` at each subset of its
-/// first five positions in turn, and `k` and `n` each range over 0 to 3 and `usize::MAX`.
+/// Checks `nth(n)` of the iterator `chain`, and the calls after it. The expression `chain` may use `source()` and a
+/// count `k`. `source()` yields `None` at each subset of its first five positions in turn, and `k` and `n` each range
+/// over 0 to 3 and `usize::MAX`.
 fn check_nth(chain: &str) {
     check(&format!(
         "

@@ -21,8 +21,8 @@ impl VisitMut for ArgumentLogger {
         for arg in &mut call.args {
             self.0 += 1;
             let mark = format!("#{} ", self.0);
-            // A closure is wrapped in a block, which passes the expected signature on to it. Any other argument is
-            // wrapped in a tuple, which keeps its temporaries alive.
+            // A closure is wrapped in a block, through which rustc still infers its signature. Any other argument is
+            // wrapped in a tuple, since a block could drop the argument's temporaries before the call.
             *arg = match arg {
                 Expr::Closure(_) => parse_quote!({ print!(#mark); #arg }),
                 _ => parse_quote!((print!(#mark), #arg).1),

@@ -1,4 +1,5 @@
-// Models of the stub functions whose calls `desugar` writes in place of macros and of the scanner.
+// Models of the stub functions whose calls `desugar` writes in place of macros, and of the input scanner in a new
+// problem's starter file.
 
 pub fn stdin_words() -> InputWords { blank() }
 pub fn local_key(make: F) -> LocalKey<F::Output> where F::Output: Inert {

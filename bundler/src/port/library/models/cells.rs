@@ -1,7 +1,7 @@
 // Models of cells, locks, atomics and lazily initialised values.
 //
-// The translated program runs one thread at a time, and a failed borrow would be a panic, which need not be reproduced.
-// So a lock is a cell, and a guard is a plain reference.
+// The translated program runs one thread at a time, so a lock is a cell. Borrows of a `RefCell` are not tracked, since
+// a conflict panics in Rust and the translation need not reproduce a panic. So a guard is a plain reference.
 
 impl Cell<T> {
     fn new(value: T) -> Self { in_cell(value) }

@@ -192,7 +192,8 @@ impl<I: next> I {
         true
     }
 
-    // `Iterator`'s comparison methods have the prefix `iterator_`, because a range also has the `eq` of a plain value.
+    // Models are looked up by name and not by trait, and a range has both `Iterator::eq` and `PartialEq::eq`. So
+    // `Iterator`'s comparison methods have the prefix `iterator_`.
     fn iterator_eq(self, other: U) -> bool {
         let mut others = into_iterator(other);
         for item in self {

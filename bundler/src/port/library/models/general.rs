@@ -70,14 +70,14 @@ fn max_by_key(a: T, b: T, key: F) -> T { if key(&b) < key(&a) { a } else { b } }
 fn identity(value: T) -> T { value }
 fn black_box(value: T) -> T { value }
 fn forget(value: T) where T: Forgettable + Dropped { leaked(value); }
-// A forgotten value of a recursive type is really leaked. Freeing a long linked list would recurse deeply, which may be
-// why the program forgets it.
+// The last `forget` below just frees the value, but one of a recursive type is really leaked. Freeing a long linked
+// list would recurse deeply, which may be why the program forgets it.
 fn forget(value: T) where T: Forgettable + Recursive { leaked(value); }
 fn forget(_: T) where T: Forgettable {}
 fn take(place: &mut T) -> T { replace(place, T::default()) }
 
 // C++'s `exchange` and `swap` need both sides to have one type, so they serve only `Exchangeable` types. `bool` is not
-// one, since a container stores it as a `char`.
+// one, since the translation stores it as a `char` inside a container.
 fn replace(place: &mut T, new: T) -> T where T: Exchangeable { exchange(place, new) }
 fn swap(a: &mut T, b: &mut T) where T: Exchangeable { exchange_places(a, b) }
 

@@ -1,5 +1,5 @@
-// Models for iterators with random access, which have `span` and `at`. A `for` over such an iterator becomes a plain
-// counted loop.
+// Models for iterators with random access: `span` gives the range of their indices, and `at` the item at one. A `for`
+// over such an iterator becomes a plain counted loop.
 
 impl Rev<I> {
     fn each(self, body: B) { for item in backwards(self.iter) { body(item) } }

@@ -148,8 +148,8 @@ impl AnySet<T> {
         }
     }
     fn difference(&self, other: &Self) -> Sifted<&Self> { Sifted { iter: self.iter(), other, is_wanted: false } }
-    /// Intersects B-tree sets whose equal items may differ. Rust yields the item from `other` only if that set is far
-    /// smaller and the two ranges overlap.
+    /// Intersects B-tree sets whose items may differ although they compare as equal, so that it matters which set an
+    /// item comes from. Rust takes it from `other` only if that set is far smaller and the two ranges overlap.
     fn intersection(&self, other: &Self) -> Sifted<&Self> where Self: Tree, T: Distinct {
         let overlaps = self.first() < other.last() && other.first() < self.last();
         let (own, more) = if overlaps && other.len() <= self.len() / 16 { (other, self) } else { (self, other) };

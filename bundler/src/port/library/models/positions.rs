@@ -49,8 +49,8 @@ impl Rev<I> {
 
 struct Skip<I> { iter: I, count: usize }
 
-/// A `Fused` source keeps returning `None` at its end, so these simpler methods need not make exactly the calls that
-/// Rust's do.
+/// A `Fused` source keeps returning `None` at its end, so extra calls on it have no effect. These simpler methods
+/// therefore need not make exactly the calls that Rust's do.
 impl Skip<I> where I: Fused {
     fn next(&mut self) -> Option<I::Item> {
         let count = self.count;

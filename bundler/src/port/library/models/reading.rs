@@ -72,7 +72,8 @@ impl<S: Istream> S {
     fn next_byte(&mut self) -> Option<u8> { if self.has_input() { Some(self.read_byte()) } else { None } }
 }
 
-/// These methods read one word and parse it. A word that does not parse is a panic in Rust, so they need not handle it.
+/// These methods read one word and parse it. They do not handle a word that does not parse: Rust panics there, and the
+/// translation need not reproduce a panic.
 impl<S: Istream> S {
     fn parsed_word(&mut self) -> T where T: Extractable {
         let mut word: T = blank();

@@ -125,7 +125,7 @@ impl Vec<T> {
         let copy = self[range].to_vec();
         self.extend_from_slice(&copy);
     }
-    /// Replaces a range of the vector at once. Rust reads the new items only when the result is dropped, so their
+    /// Replaces a range of the vector immediately. Rust reads the new items later, when the result is dropped, so their
     /// iterator must have no effects.
     fn splice(&mut self, range: R, items: I) -> Spliced<I::IntoIter> where I::IntoIter: Quiet {
         let start = range.first_index();
@@ -206,8 +206,8 @@ impl BinaryHeap<T> {
     }
 }
 
-/// The guard of `BinaryHeap::peek_mut`. It pops the top element, and pushes it back when dropped. `top` is a vector so
-/// that a moved-from guard is empty and pushes nothing.
+/// The guard of `BinaryHeap::peek_mut`. It pops the top element, and pushes it back when dropped. The translation may
+/// also drop a guard that was moved from, so `top` is a vector, which is then empty and pushes nothing.
 struct PeekMut<T> { heap: &mut BinaryHeap<T>, top: Vec<T> }
 
 impl BinaryHeap<T> {

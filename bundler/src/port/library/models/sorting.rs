@@ -42,8 +42,9 @@ impl<C: Container> C {
     fn equal_items(&self, other: &D) -> bool { self.len() == other.len() && self.iter().iterator_eq(other.iter()) }
 }
 
-// Every sort with a closure uses C++'s `stable_sort`. Rust's unstable sorts also keep the order of equal elements in
-// short slices, and C++'s `sort` may crash if the closure is not a consistent order.
+// Every sort with a closure, even an unstable one, uses C++'s `stable_sort`. A program may rely on the fact that Rust's
+// unstable sorts keep the order of equal elements in short slices. Also, C++'s `sort` may crash if the closure is not a
+// consistent order.
 impl [T] {
     fn sort_by(&mut self, order: F) { self.sort_with(|a: &T, b: &T| -> bool { order(a, b).is_lt() }) }
     fn sort_by_key(&mut self, key: F) { self.sort_with(|a: &T, b: &T| -> bool { key(a) < key(b) }) }

@@ -284,8 +284,9 @@ impl Tokens {
     }
 }
 
-// Scanners often `transmute` a word iterator to `'static`, to store it beside the buffer that it borrows. In C++,
-// moving a short string moves its characters too, so the model iterates over a leaked copy.
+// Input readers often `transmute` a word iterator to `'static`, to store it beside the buffer that it borrows. In C++,
+// moving a short string moves its characters too, which would leave the iterator dangling. So the model iterates over a
+// leaked copy.
 fn transmute(words: Words) -> Words { Words { rest: leaked(words.rest.to_owned()) } }
 fn transmute(words: Tokens) -> Tokens { Tokens { rest: leaked(words.rest.to_owned()) } }
 
