@@ -28,6 +28,10 @@ const SURELY_SLOW: u32 = 4;
 const PATIENCE: u32 = 10;
 const LEAST_PATIENCE: Duration = Duration::from_millis(50);
 const START_UP_ALLOWANCE: Duration = Duration::from_millis(100);
+const LONGEST_START_UP: Duration = Duration::from_secs(1);
+/// If a program seems quick only up to this cap, a busy machine has more likely held it up. Such a measurement is
+/// discarded, since it would leave the program almost no inputs.
+const IMPLAUSIBLE_CAP: u64 = 2;
 const TIME_PER_BYTE: Duration = Duration::from_nanos(40);
 /// While one dimension grows alone, the others stay this many steps of `RUNGS` below the cap found for all together, so
 /// that they cost little.
@@ -38,11 +42,17 @@ const HEADROOM: usize = 2;
 pub type Stopwatch<'a> = dyn FnMut(&[&Input], Duration) -> Result<Vec<Duration>> + 'a;
 
 /// Returns a function that times `runner` on inputs, and the time that its program takes to start.
-pub fn stopwatch(runner: &Runner, quick: Duration) -> Result<(Box<Stopwatch<'_>>, Duration)> {
-    let started = Instant::now();
+pub fn stopwatch<'r>(
+    runner: &'r Runner,
+    constraints: &Constraints,
+    quick: Duration,
+) -> Result<(Box<Stopwatch<'r>>, Duration)> {
     if !matches!(runner.wiring, Wiring::Driver(_)) {
-        return Ok((Box::new(move |inputs, _| Ok(vec![time_program(runner, inputs[0], quick)?])), Duration::ZERO));
+        let start_up = start_up_of_program(runner, constraints)?;
+        let patience = (quick * PATIENCE).max(LEAST_PATIENCE) + START_UP_ALLOWANCE.max(start_up * 2);
+        return Ok((Box::new(move |inputs, _| Ok(vec![time_program(runner, inputs[0], patience)?])), start_up));
     }
+    let started = Instant::now();
     runner.batch(&Cases::new(&[]), Pace::Careful, quick, runner.limits.time)?;
     let start_up = started.elapsed();
     let patience = (quick * PATIENCE).max(LEAST_PATIENCE) + start_up * 2;
@@ -55,10 +65,20 @@ pub fn stopwatch(runner: &Runner, quick: Duration) -> Result<(Box<Stopwatch<'_>>
     Ok((Box::new(time_calls), start_up))
 }
 
+/// Estimates how long a program that reads standard input takes to start, by running it on a tiny input. Python behind
+/// a version manager's script can take a quarter of a second.
+fn start_up_of_program(runner: &Runner, constraints: &Constraints) -> Result<Duration> {
+    let least = Caps(Dimension::all(constraints).into_iter().map(|dimension| (dimension, RUNGS[0])).collect());
+    let Some(input) = Random::new(constraints, 0, 0).within(least).largest().into_iter().next() else {
+        return Ok(Duration::ZERO);
+    };
+    Ok(runner.fresh(&input, None, LONGEST_START_UP)?.time)
+}
+
 /// Times one run of a program that reads standard input. A long input counts as slow however fast the program is, since
 /// it takes long to generate.
-fn time_program(runner: &Runner, input: &Input, quick: Duration) -> Result<Duration> {
-    let run = runner.fresh(input, None, (quick * PATIENCE).max(LEAST_PATIENCE) + START_UP_ALLOWANCE)?;
+fn time_program(runner: &Runner, input: &Input, patience: Duration) -> Result<Duration> {
+    let run = runner.fresh(input, None, patience)?;
     let time_to_generate = TIME_PER_BYTE * input[0].length().unwrap_or(0) as u32;
     Ok(if run.behaviour.answer().is_some() { run.time.max(time_to_generate) } else { Duration::MAX })
 }
@@ -85,12 +105,18 @@ pub struct Climber<'a> {
 impl Climber<'_> {
     /// About how many times a measurement starts the program, for budgeting its time.
     pub const USUAL_STARTS: u32 = 10;
+    /// A program that reads standard input is started once for each cap. If fewer starts than this fit in the time,
+    /// measuring it would not get past the smallest caps.
+    pub const LEAST_PROGRAM_STARTS: u32 = 16;
 
     /// Measures the caps on inputs within which the program is quick. Returns `None` if it was never seen to be slow,
     /// or never seen to be quick.
     pub fn caps(&mut self) -> Result<Option<Caps>> {
         let dimensions = Dimension::all(self.constraints);
         let Climb::Slow(Some(joint)) = self.climb(&Caps::default(), &dimensions, 0)? else { return Ok(None) };
+        if self.constraints.layout.is_some() && RUNGS[joint] <= IMPLAUSIBLE_CAP {
+            return Ok(None);
+        }
         let base = joint.saturating_sub(HEADROOM);
         let all_at = |rung: usize| Caps(dimensions.iter().map(|&dimension| (dimension, RUNGS[rung])).collect());
         let mut alone = BTreeMap::new();

@@ -99,7 +99,10 @@ impl<'a> InputSearch<'a> {
     fn caps_of(&self, runner: &Runner, constraints: &Constraints, calls: u32) -> Result<(Option<Caps>, Duration)> {
         let (time, referee) = (self.budget.time.unwrap_or(DEFAULT_TIME), self.referee());
         let (quick, is_legal) = (time / calls, &|input: &Input| Ok(referee.validator_error(input)?.is_none()));
-        let (stopwatch, start_up) = reach::stopwatch(runner, quick)?;
+        let (stopwatch, start_up) = reach::stopwatch(runner, constraints, quick)?;
+        if constraints.layout.is_some() && start_up * Climber::LEAST_PROGRAM_STARTS > time {
+            return Ok((None, start_up));
+        }
         let deadline = Instant::now() + time + start_up * Climber::USUAL_STARTS;
         Ok((Climber { constraints, is_legal, stopwatch, quick, deadline }.caps()?, start_up))
     }

@@ -219,3 +219,20 @@ fn a_page_becomes_a_project_whose_search_needs_nothing_more() {
     project.write("a/solution/src/main.rs", &source("let n = int(); assert!(n < 100); println!(\"{}\", 2 * n);"));
     assert_eq!(project.arena_in("a", "diff --json").exits(1).json()["input"][0], "100\n");
 }
+
+/// Returns the verdict on a solution that is wrong only for 7, beside a reference that first sleeps for `seconds`.
+fn verdict_beside_sleeping_reference(seconds: &str) -> String {
+    let project = problem(NUMBER, r#"let n = int(); println!("{}", if n == 7 { 0 } else { n });"#);
+    project.write("brute.py", &format!("import time\nn = int(input())\ntime.sleep({seconds})\nprint(n)\n"));
+    failure(&project).0
+}
+
+#[test]
+fn a_reference_that_is_slow_to_start_is_still_asked() {
+    assert_eq!(verdict_beside_sleeping_reference("0.2 if n < 5 else 0.3"), "wrong-answer");
+}
+
+#[test]
+fn one_slow_call_on_a_tiny_input_does_not_cap_the_reference_there() {
+    assert_eq!(verdict_beside_sleeping_reference("0.4 if n == 2 else 0"), "wrong-answer");
+}
