@@ -33,9 +33,19 @@ impl<'a> Address<'a> {
         }
     }
 
-    /// Returns whether this address is on `host` or on one of its subdomains.
+    /// Returns whether this address is on `host` or on one of its subdomains. `host` may be written as a URL.
     pub fn is_under(&self, host: &str) -> bool {
-        let host = host.to_lowercase();
-        format!(".{}", self.host).ends_with(&format!(".{}", host.strip_prefix("www.").unwrap_or(&host)))
+        let url = if host.contains("://") { host.to_owned() } else { format!("https://{host}") };
+        format!(".{}", self.host).ends_with(&format!(".{}", Address::of(&url).host))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_host_may_be_written_as_a_url() {
+        assert!(Address::of("https://m.judge.example/a").is_under("https://www.Judge.example/"));
     }
 }

@@ -7,6 +7,7 @@ use super::{Address, Judge, Profiles};
 use crate::diagnostic::{Result, fault};
 use crate::files;
 use crate::host::user_config;
+use crate::platform::paths;
 use crate::text::wording::listed;
 
 impl Judge {
@@ -16,7 +17,9 @@ impl Judge {
         let layers = layers(project)?;
         merged(name, &layers).ok_or_else(|| {
             let names: BTreeSet<_> = layers.iter().map(|layer| &layer.name).collect();
-            fault!("no judge is called `{name}`").help(format!("use one of {}, or add a profile", listed(names)))
+            let file =
+                user_config::judges_file().map(|file| format!(" to {}", paths::shown(&file))).unwrap_or_default();
+            fault!("no judge is called `{name}`").help(format!("use one of {}, or add a profile{file}", listed(names)))
         })
     }
 
