@@ -187,6 +187,8 @@ impl<'p> IrBuilder<'p> {
             "Latin" => self.alphabet == CharacterRange::Latin,
             "Wraps" => self.source.overflow == OverflowMode::Wraps,
             "Checked" => self.source.overflow == OverflowMode::Never,
+            // `Moves` marks an item that may move a container's elements, and selects nothing.
+            "Moves" => true,
             _ if bound.starts_with(char::is_lowercase) => self.has_method(ty, bound),
             // Every other bound always holds, and only asks `apply_bounds` to do something.
             _ => true,

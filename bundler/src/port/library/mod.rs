@@ -217,6 +217,16 @@ pub fn advice_on(name: &str) -> &'static str {
 
 #[cfg(test)]
 mod tests {
+    /// An unknown bound would always hold, and so select an item for types that it is wrong for.
+    #[test]
+    fn all_bounds_are_defined() {
+        let definitions = include_str!("../build/bounds.rs");
+        let bounds = super::ITEMS.values().flatten().flat_map(|item| &item.bounds).map(|(_, bound)| bound.as_str());
+        let is_defined =
+            |bound: &&str| bound.starts_with(char::is_lowercase) || definitions.contains(&format!("\"{bound}\""));
+        assert_eq!(Vec::from_iter(bounds.filter(|bound| !is_defined(bound))), [""; 0]);
+    }
+
     #[test]
     fn each_model_has_a_name_of_its_own() {
         let mut names: Vec<&str> = super::records().iter().map(|record| record.name.as_str()).collect();
