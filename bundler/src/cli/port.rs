@@ -27,7 +27,7 @@ Examples:
 It is compared with the Rust on the saved cases. For generated cases and the sanitizers too, set `derive-cpp = true` \
 and use `cargo arena pack`.")]
 pub struct Args {
-    /// Do not prove the flattened Rust, or compile or run the result
+    /// Do not prove the bundled Rust, or compile or run the result
     #[arg(long)]
     no_check: bool,
     /// Leave out the passes that make the C++ readable

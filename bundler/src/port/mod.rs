@@ -45,7 +45,7 @@ pub use desugar::SCANNER;
 use desugar::{Desugared, Scanner};
 pub use ir::OverflowMode;
 use probe::{Facts, ProbeRoot};
-use refusal::{Flattened, Refusal};
+use refusal::{BundleText, Refusal};
 use translate::FileHeader;
 pub use translate::OutputForm;
 
@@ -113,16 +113,16 @@ pub fn derive(
             Err(PortFailure::Refused(refusal)) => refusal,
         };
         let lacking = refusal.unmodelled.and_then(library::ModelledCrate::named).map(|krate| krate.base);
-        let (next, flattened) = (lacking.filter(|base| !unmodelled.contains(base)), flattened(&bundle));
+        let (next, bundle_text) = (lacking.filter(|base| !unmodelled.contains(base)), bundle_text(&bundle));
         // While a retry remains, a refusal that the user cannot act on is left out of the error: one that concerns the
         // stub for the `Input` scanner, or code that none of the user's calls leads to.
-        let concerns_user = next != Some(library::STUBS) && refusal.users_place(&flattened).is_some();
+        let concerns_user = next != Some(library::STUBS) && refusal.users_place(&bundle_text).is_some();
         if concerns_user || next.is_none() {
             first_refusal = Some(match first_refusal {
                 Some(first) => {
-                    first.note(format!("the crate's own source would not do: {}", refusal.briefly(&flattened)))
+                    first.note(format!("the crate's own source would not do: {}", refusal.briefly(&bundle_text)))
                 }
-                None => refusal.explained(&flattened),
+                None => refusal.explained(&bundle_text),
             });
         }
         match next {
@@ -146,8 +146,8 @@ fn bundle_without(project: &Project, options: &rust::Options, unmodelled: &[&str
     rust::bundle(project, project.target()?, &options)
 }
 
-fn flattened(bundle: &Bundle) -> Flattened<'_> {
-    Flattened { text: &bundle.text, origins: &bundle.origins, third_party_folders: &bundle.third_party_folders }
+fn bundle_text(bundle: &Bundle) -> BundleText<'_> {
+    BundleText { text: &bundle.text, origins: &bundle.origins, third_party_folders: &bundle.third_party_folders }
 }
 
 fn translated_file(
@@ -208,7 +208,7 @@ fn derive_text(
         signature: class.map(|class| &class.signature),
         overflow: options.overflow,
         edition: bundle.edition,
-        is_third_party: &|offset| flattened(bundle).is_third_party(desugared.origin(offset)),
+        is_third_party: &|offset| bundle_text(bundle).is_third_party(desugared.origin(offset)),
     };
     translate::translate(&source, options.shape, &header).map_err(refused)
 }

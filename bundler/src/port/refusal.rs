@@ -18,7 +18,7 @@ pub struct Refusal {
 }
 
 /// The bundle's text, with the map from its lines back to the original files.
-pub struct Flattened<'f> {
+pub struct BundleText<'f> {
     pub text: &'f str,
     pub origins: &'f Origins,
     pub third_party_folders: &'f [PathBuf],
@@ -47,14 +47,14 @@ impl Refusal {
     }
 
     /// Returns the innermost location of the refusal that lies in the user's own files, not in a published crate.
-    pub fn users_place(&self, flattened: &Flattened<'_>) -> Option<SourceLocation> {
-        let mut places = self.trail.iter().filter_map(|&offset| flattened.place(offset));
-        places.find(|place| flattened.crate_folder(place).is_none())
+    pub fn users_place(&self, bundle_text: &BundleText<'_>) -> Option<SourceLocation> {
+        let mut places = self.trail.iter().filter_map(|&offset| bundle_text.place(offset));
+        places.find(|place| bundle_text.crate_folder(place).is_none())
     }
 
     /// Describes the refusal in one line, for use as a note on another diagnostic.
-    pub fn briefly(&self, flattened: &Flattened<'_>) -> String {
-        match self.users_place(flattened) {
+    pub fn briefly(&self, bundle_text: &BundleText<'_>) -> String {
+        match self.users_place(bundle_text) {
             Some(own) => format!(
                 "line {} of {} needs {}",
                 own.line,
@@ -67,22 +67,22 @@ impl Refusal {
 
     /// Converts the refusal to a diagnostic that points into the user's files. If the refused code is in a published
     /// crate, the diagnostic points at the user's call that leads to it.
-    pub fn explained(self, flattened: &Flattened<'_>) -> Diagnostic {
+    pub fn explained(self, bundle_text: &BundleText<'_>) -> Diagnostic {
         let error = fault!("cannot translate {}", self.what);
-        let Some(inner) = self.trail.iter().find_map(|&offset| flattened.place(offset)) else {
+        let Some(inner) = self.trail.iter().find_map(|&offset| bundle_text.place(offset)) else {
             return error.help(self.help);
         };
-        let Some(folder) = flattened.crate_folder(&inner) else { return error.at(inner).help(self.help) };
+        let Some(folder) = bundle_text.crate_folder(&inner) else { return error.at(inner).help(self.help) };
         let name = folder.file_name().unwrap_or_default().display();
         let file = with_slashes(inner.path.strip_prefix(folder).unwrap_or(&inner.path));
         error
             .note(format!("it is in the crate {name}, at {file}:{}", inner.line))
-            .at(self.users_place(flattened).unwrap_or(inner))
+            .at(self.users_place(bundle_text).unwrap_or(inner))
             .help("use something else in place of this, or write the part that you need in your own code")
     }
 }
 
-impl Flattened<'_> {
+impl BundleText<'_> {
     fn place(&self, offset: usize) -> Option<SourceLocation> {
         let before = self.text.get(..offset)?;
         let (line, column) = (before.matches('\n').count() as u32 + 1, before.rsplit('\n').next()?.chars().count());
