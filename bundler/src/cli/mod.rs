@@ -31,7 +31,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 use crate::diagnostic::Result;
 use crate::process;
 
-/// Packs a contest solution into one small Rust file and a C++ class, and shows that they agree.
+/// Packs a contest solution into one small Rust file and one C++ file, and shows that they agree.
 #[derive(Parser)]
 #[command(name = "cargo-arena", bin_name = "cargo arena", version, after_help = EXAMPLES)]
 struct Cli {
@@ -65,7 +65,7 @@ enum Command {
     Port(port::Args),
     /// Run the submissions side by side, and shrink any failure
     Diff(diff::Args),
-    /// Start problems, or a class problem from its statement
+    /// Start empty problems, or one from its statement
     New(new::Args),
     /// Receive problems from the Competitive Companion extension
     Listen(listen::Args),

@@ -29,7 +29,7 @@ pub struct Args {
     /// The folder to create for each problem
     #[arg(value_name = "DIR", required = true)]
     folders: Vec<PathBuf>,
-    /// A TopCoder or AtCoder statement as text or a saved page, or - for standard input. Without it, a whole program
+    /// A TopCoder or AtCoder statement as text or a saved page, or - for standard input. Without it, an empty problem
     #[arg(long, value_name = "FILE")]
     from: Option<PathBuf>,
     #[command(flatten)]

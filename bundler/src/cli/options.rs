@@ -127,7 +127,7 @@ pub struct CppFlags {
     /// A folder of your own headers
     #[arg(short = 'I', long = "include", value_name = "DIR")]
     include: Vec<PathBuf>,
-    /// The C++ standard, such as 20 [default: 17, or the judge's newest]
+    /// The C++ standard, such as 20 [default: the metadata's, the judge's newest, or 17]
     #[arg(long = "std", value_name = "YEAR")]
     standard: Option<u32>,
 }
@@ -148,10 +148,10 @@ pub struct TestFlags {
     /// Seconds to spend on generated inputs [default: 1.5]
     #[arg(long, value_name = "S", value_parser = seconds)]
     time: Option<Duration>,
-    /// How many cases to run, instead of a time
+    /// How many cases to run; with --time too, the first to run out ends the search
     #[arg(long, value_name = "N")]
     cases: Option<std::num::NonZeroUsize>,
-    /// Repeat the inputs of an earlier run
+    /// Repeat the inputs of an earlier run, as far as timing allows
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
     /// Build C++ with the address and undefined-behaviour sanitizers, and Rust with debug assertions

@@ -23,7 +23,7 @@ Examples:
   cargo arena submit
   cargo arena submit -p b --lang cpp")]
 pub struct Args {
-    /// The submission to send [default: C++ for a class problem or if it is derived, otherwise Rust]
+    /// The submission to send [default: C++ for a class, if it is derived or if the judge has no Rust; otherwise Rust]
     #[arg(long, value_name = "LANG")]
     lang: Option<Language>,
     #[command(flatten)]

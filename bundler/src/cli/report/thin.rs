@@ -92,7 +92,9 @@ impl Thin {
             Some(reference) if reference.generator.is_none() && !problem.generators.is_empty() => {
                 format!("name a `reference.generator` of inputs that {} can answer", paths::shown(&reference.path))
             }
-            Some(reference) => format!("make {} answer more inputs", paths::shown(&reference.path)),
+            Some(reference) => {
+                format!("make {} quicker, or search for longer with `--time`", paths::shown(&reference.path))
+            }
         };
         Some(Self { why, step })
     }

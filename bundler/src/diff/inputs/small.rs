@@ -101,7 +101,7 @@ impl<'c> Small<'c> {
             names => format!("every input with {names} and lengths up to {level}"),
         };
         if *all_but_the_least {
-            text += " or the least allowed";
+            text += " (or the minimum, where that is more)";
         }
         if *values {
             text += &format!(", over the {} simplest values", level + 1);

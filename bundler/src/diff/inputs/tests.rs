@@ -373,7 +373,7 @@ fn coverage_names_a_number_that_was_held_to_the_length() {
 #[test]
 fn coverage_says_when_a_length_could_not_be_that_short() {
     let params = r#"{ name = "s", type = "string", length = [9, 50], alphabet = "a" }"#;
-    assert_eq!(coverage_at(6, params), "every input up to length 6 or the least allowed");
+    assert_eq!(coverage_at(6, params), "every input up to length 6 (or the minimum, where that is more)");
 }
 
 #[test]

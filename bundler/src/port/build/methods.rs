@@ -12,7 +12,8 @@ use crate::port::library::{self, ItemBody, LibraryItem, TypePattern};
 use crate::port::syntax;
 use crate::port::ty::{Access, Std, Ty};
 
-const HELP: &str = "write it as a loop, or with the methods that the manual's page on deriving C++ lists";
+const HELP: &str =
+    "write it with other methods or as a loop; the manual's page on deriving C++ says what is translated";
 
 /// The receiver of a method call, before it is dereferenced or borrowed to fit the method.
 pub struct MethodReceiver {
