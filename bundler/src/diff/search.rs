@@ -22,8 +22,8 @@ use crate::text::wording::listed;
 
 /// How many random inputs of a class run in fresh processes, when the search has no time limit.
 const FRESH_SAMPLE: usize = 100;
-/// About how many batches one kind of input takes. Each starts the reference anew, which is slow for an interpreter, so
-/// the deadline is extended by this many starts.
+/// About how many batches the inputs for the reference take. Each starts the reference anew, which is slow for an
+/// interpreter, so the deadline of those inputs is extended by this many starts.
 const USUAL_BATCHES: u32 = 4;
 /// A failing saved case of at most this many bytes is shown as it is, without shrinking.
 const LONGEST_CLEAR_CASE: usize = 60;

@@ -30,7 +30,7 @@ pub struct SupplyStats {
     pub given_up: Vec<&'static str>,
 }
 
-/// Counts the legal and the illegal candidates that the tool has generated.
+/// Counts the legal and the illegal candidates of the current kind of input, and keeps statistics of the whole search.
 #[derive(Default)]
 pub struct CandidateTally {
     pub supply: SupplyStats,

@@ -75,7 +75,7 @@ pub enum Std {
     BufWriter,
     RangeFull,
     PhantomData,
-    /// An error whose content is discarded: a parse error, a conversion error, or any boxed error.
+    /// An error whose content is discarded, such as a parse error, a conversion error or a boxed error.
     Error,
     /// An error type with no values, for operations that are assumed to succeed. It stands for `fmt::Error` and
     /// `PoisonError`, and also for `io::Error` in a program that neither creates one nor opens a file.

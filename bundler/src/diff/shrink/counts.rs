@@ -83,7 +83,8 @@ fn layouts_after(lines: &[InputLine], header: usize, items: usize) -> Vec<(Count
     if let Some(square) = columns.get(..items) {
         layouts.push((CountedRows::OneEach { first: square[0] }, square.to_vec()));
     }
-    // Also try only the first matching line, since the others may belong to another count that has the same value.
+    // Try all the matching lines as columns, and then only the first, since the others may belong to another count that
+    // has the same value.
     for ours in [columns.len(), 1].into_iter().take(columns.len()) {
         layouts.push((CountedRows::None, columns[..ours].to_vec()));
     }

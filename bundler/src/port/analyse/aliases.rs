@@ -115,8 +115,8 @@ impl<'a> Aliases<'a> {
         // that may hold a `&mut` therefore gets a location of its own to point to.
         for (id, local) in function.locals.iter_enumerated() {
             if program.types.borrows(&local.ty) == Some(Access::Mutable) {
-                // Locals that reach cells or raw pointers share one location instead. References stored there may flow
-                // into any of them, so with a location each, every one would collect the locations of all the others.
+                // All the locals that can reach a cell or a raw pointer point to one shared location. A reference that
+                // is stored in a cell may flow into any of them, so separate locations would all be merged anyway.
                 let root = if program.types.reaches_shared_memory(&local.ty) {
                     LocationRoot::Shared
                 } else {

@@ -231,7 +231,7 @@ fn untyped() -> BuildStop {
     BuildStop::Refused(Box::new(refusal))
 }
 
-/// Adds `offset` to the source locations of the result's refusal, if it is one.
+/// If `result` is a refusal, appends `offset` to its trail of source locations.
 fn at<T>(offset: usize, result: BuildResult<T>) -> BuildResult<T> {
     result.map_err(|stop| match stop {
         BuildStop::Refused(refusal) => BuildStop::Refused(Box::new(refusal.at(offset))),

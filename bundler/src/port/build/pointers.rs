@@ -29,8 +29,8 @@ impl IrBuilder<'_> {
         self.address_of(Place(place))
     }
 
-    /// Casts to or from a raw pointer. C++ lays values out differently from Rust, so the only real casts allowed are
-    /// from a pointer to an array to a pointer to its first element, and from 0 to null.
+    /// Casts to or from a raw pointer. C++ lays values out differently from Rust, so only two casts may change the
+    /// type: from a pointer to an array to a pointer to its first element, and from 0 to null.
     pub(super) fn pointer_cast(&mut self, value: Operand, ty: &Ty) -> BuildResult<Operand> {
         match value.ty().pointee() {
             _ if value.ty() == ty => Ok(value),

@@ -49,8 +49,8 @@ pub struct Scan<'s> {
 }
 
 impl Scan<'_> {
-    /// Returns the number of uses of `local` in the statements, if `value` can be evaluated at each of them instead.
-    /// Returns `None` if it cannot.
+    /// Returns the number of uses of `local` in the statements, if `value` can be evaluated at each use instead of at
+    /// the declaration. Returns `None` if it cannot.
     pub fn substitutable_uses(
         aliases: &Aliases<'_>,
         local: LocalId,

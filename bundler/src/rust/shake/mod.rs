@@ -57,7 +57,8 @@ pub struct Liveness {
 enum Retention {
     /// Keeps all the code that was read.
     Complete,
-    /// Keeps the used code, and also every impl and member of each used trait.
+    /// Keeps what `Used` does, every impl and member of each used trait of the bundle, and every impl of an outside
+    /// trait for a used type.
     Cautious,
     /// Keeps the used code, and also the items that come from the same text in a macro's rule as a used item.
     Used,

@@ -202,7 +202,7 @@ impl Node {
         if self.anchor().is_at_call_site { self.anchor().at } else { self.at() }
     }
 
-    /// Returns the node's macro call, if it is one that the resolver could expand.
+    /// If the node is a macro call that the resolver could expand, returns that call.
     pub fn followed_call(&self) -> Option<&Call> {
         self.call().filter(|call| call.is_followed)
     }
