@@ -173,20 +173,33 @@ impl Drawer {
     }
 
     pub(super) fn letters(&mut self, alphabet: &[u8], length: usize, fill: Fill) -> Option<Vec<u8>> {
-        let letters = match fill {
-            Fill::Uniform | Fill::Magnitudes | Fill::Large => alphabet.len(),
-            Fill::Few => alphabet.len().min(3),
-            _ => return (0..length).map(|index| self.one_of(alphabet, fill, (index, length)).copied()).collect(),
-        };
-        // Drawing letters would dominate a run's time, so each 64-bit random number makes four of them.
-        let mut text = vec![0; length];
-        for four in text.chunks_mut(4) {
-            let bits = self.rng.random::<u64>();
-            for (index, letter) in four.iter_mut().enumerate() {
-                *letter = alphabet[(usize::from((bits >> (16 * index)) as u16) * letters) >> 16];
+        let Some(last) = alphabet.len().checked_sub(1) else { return (length == 0).then(Vec::new) };
+        let along = |step: usize| alphabet[last * step / (length.max(2) - 1)];
+        let edges = [alphabet[0], alphabet[last], alphabet[last.min(1)], alphabet[last.saturating_sub(1)]];
+        Some(match fill {
+            Fill::Least => vec![edges[0]; length],
+            Fill::Most => vec![edges[1]; length],
+            Fill::Alternating => (0..length).map(|index| edges[index % 2]).collect(),
+            Fill::Rising => (0..length).map(along).collect(),
+            Fill::Falling => (0..length).rev().map(along).collect(),
+            Fill::Uniform | Fill::Magnitudes | Fill::Large => self.random_letters(alphabet, length),
+            Fill::Few => self.random_letters(&alphabet[..=last.min(2)], length),
+            Fill::Edges => self.random_letters(&edges, length),
+        })
+    }
+
+    /// Drawing letters would dominate a run's time, so each 64-bit random number makes four of them.
+    fn random_letters(&mut self, choices: &[u8], length: usize) -> Vec<u8> {
+        let mut text = vec![0; length.next_multiple_of(4)];
+        for four in text.as_chunks_mut::<4>().0 {
+            let mut bits = self.rng.random::<u64>();
+            for letter in four {
+                *letter = choices[(usize::from(bits as u16) * choices.len()) >> 16];
+                bits >>= 16;
             }
         }
-        Some(text)
+        text.truncate(length);
+        text
     }
 
     /// Draws a scalar, a string or a nested list. A whole variable that is a list is drawn by `list` instead.
@@ -277,5 +290,28 @@ impl Drawer {
             }
         }
         Some(items)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use super::*;
+
+    fn text(alphabet: &str, length: usize, fill: Fill) -> String {
+        String::from_utf8(Drawer::new(1, 0).letters(alphabet.as_bytes(), length, fill).unwrap()).unwrap()
+    }
+
+    #[test]
+    fn a_patterned_string_runs_between_the_ends_of_its_alphabet() {
+        let fills = [Fill::Least, Fill::Most, Fill::Alternating, Fill::Rising, Fill::Falling];
+        assert_eq!(fills.map(|fill| text("abcde", 3, fill)), ["aaa", "eee", "aea", "ace", "eca"]);
+    }
+
+    #[test]
+    fn a_random_string_uses_all_the_letters_of_its_fill() {
+        let used = |fill| String::from_iter(BTreeSet::from_iter(text("abcdefg", 201, fill).chars()));
+        assert_eq!([Fill::Uniform, Fill::Few, Fill::Edges].map(used), ["abcdefg", "abc", "abfg"]);
     }
 }
