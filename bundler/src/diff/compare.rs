@@ -22,7 +22,7 @@ const SMALLEST_BATCH: usize = 16;
 /// The number of inputs in the first batch. A driver stops when its time is up, so a batch that is too large wastes
 /// only the generation of its inputs.
 const FIRST_BATCH: usize = 256;
-const LARGEST_BATCH: usize = 49_152;
+const LARGEST_BATCH: usize = 98_304;
 const MAX_BATCH_ELEMENTS: usize = 1 << 20;
 const LONGEST_SLICE: Duration = Duration::from_millis(250);
 /// How many times to rerun an input that failed in a batch, despite having a process to itself, and then passed when
@@ -213,8 +213,9 @@ impl<'a> Comparer<'a> {
             all.iter().zip(&is_for_reference).filter(|(_, suits)| **suits).map(|(input, _)| *input).collect();
         // The jobs are in this order: the submissions, the overflow-checked Rust, the reference.
         let runners = programs.sides.iter().chain(self.referee.overflow_check().map(|check| &check.runner));
-        let cases = Cases::new(&all);
-        let fewer_cases = (for_reference.len() < all.len()).then(|| Cases::new(&for_reference));
+        let cases = Cases::write(&all)?;
+        let fewer_cases =
+            (1..all.len()).contains(&for_reference.len()).then(|| Cases::write(&for_reference)).transpose()?;
         let job = |runner: &'a Runner, cases, time| BatchJob { runner, cases, time, pace: self.pace(runner.side) };
         let mut jobs: Vec<BatchJob<'_>> = runners.map(|runner| job(runner, &cases, runner.limits.time)).collect();
         let (sides, always_involved) = (programs.sides.len(), jobs.len());

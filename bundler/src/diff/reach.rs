@@ -53,11 +53,11 @@ pub fn stopwatch<'r>(
         return Ok((Box::new(move |inputs, _| Ok(vec![time_program(runner, inputs[0], patience)?])), start_up));
     }
     let started = Instant::now();
-    runner.batch(&Cases::new(&[]), Pace::Careful, quick, runner.limits.time)?;
+    runner.batch(&Cases::write(&[])?, Pace::Careful, quick, runner.limits.time)?;
     let start_up = started.elapsed();
     let patience = (quick * PATIENCE).max(LEAST_PATIENCE) + start_up * 2;
     let time_calls = move |inputs: &[&Input], slice| {
-        let batch = runner.batch(&Cases::new(inputs), Pace::Careful, slice, patience)?;
+        let batch = runner.batch(&Cases::write(inputs)?, Pace::Careful, slice, patience)?;
         let times = batch.answers.iter().map(|(_, nanoseconds)| Duration::from_nanos(*nanoseconds));
         let has_failed = batch.end != BatchEnd::Orderly || batch.answers.is_empty();
         Ok(times.chain(has_failed.then_some(Duration::MAX)).take(inputs.len()).collect())

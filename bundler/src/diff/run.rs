@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use super::behaviour::{Behaviour, Interaction, LIBRARY_ALLOWANCE, Run, Side};
 use super::compile::Executable;
-use super::driver::protocol::{ANSWERS_FILE, Answers, CASES_FILE, Cases, Pace, get_answers};
+use super::driver::protocol::{Answers, Cases, Pace, get_answers};
 use super::helper::{HelperCommand, HelperRuling, as_text};
 use super::inputs::Input;
 use crate::cpp::UbChecks;
@@ -75,11 +75,8 @@ impl CaseLaunch<'_> {
     }
 
     fn drive(mut self, cases: &Cases<'_>, pace: Pace, slice: Duration, printing: Printing) -> Result<Finished> {
-        let own_folder = self.folder.join("run");
-        fs_err::create_dir(&own_folder)?;
-        cases.write(pace, slice, &mut fs_err::File::create(self.folder.join(CASES_FILE))?)?;
-        self.command.current_dir(own_folder);
-        process::run_driver(&self.command, &self.folder.join(ANSWERS_FILE), printing, self.limits)
+        let answers = cases.set_up(&mut self.command, pace, slice)?;
+        process::run_driver(&self.command, &answers, printing, self.limits)
     }
 }
 
@@ -116,7 +113,7 @@ impl Runner {
         // A driver that cannot fork stops after each isolated case, so start it again for each remaining one.
         while pace == Pace::Isolated && batch.end == BatchEnd::Orderly && started.elapsed() < slice {
             let Some(&case) = cases.inputs.get(batch.answers.len()) else { break };
-            let mut next = self.in_one_process(&Cases::new(&[case]), pace, slice, time)?;
+            let mut next = self.in_one_process(&Cases::write(&[case])?, pace, slice, time)?;
             batch.answers.append(&mut next.answers);
             batch.end = next.end;
         }
@@ -125,9 +122,7 @@ impl Runner {
 
     fn in_one_process(&self, cases: &Cases<'_>, pace: Pace, slice: Duration, time: Duration) -> Result<BatchResult> {
         let Wiring::Driver(returns) = self.wiring else { unreachable!("only a class has inputs in batches") };
-        let folder = cache::scratch()?;
-        let launch = self.launch(folder.path(), time, 0);
-        let finished = launch.drive(cases, pace, slice, Printing::Discarded)?;
+        let finished = self.launch(cases.folder(), time, 0).drive(cases, pace, slice, Printing::Discarded)?;
         let Answers { mut answers, is_complete } = get_answers(&finished.answer, returns);
         if let Some(first) = answers.iter().position(|(answer, _)| self.is_too_long(answer)) {
             answers.truncate(first);
@@ -143,10 +138,7 @@ impl Runner {
 
     /// Runs one case in a process of its own. `expected` is passed to the interactor, if there is one.
     pub fn fresh(&self, case: &Input, expected: Option<&Value>, time: Duration) -> Result<Run> {
-        let once = |allowance: u64| {
-            let folder = cache::scratch()?;
-            self.once(self.launch(folder.path(), time, allowance), case, expected)
-        };
+        let once = |allowance: u64| self.once(case, expected, time, allowance);
         let is_crash = |run: &Run| matches!(run.behaviour, Behaviour::Crash(_));
         let mut run = once(0)?;
         // A failed allocation can end in any kind of crash, so rerun with more address space to see if that was the
@@ -167,16 +159,26 @@ impl Runner {
         Ok(run)
     }
 
-    fn once(&self, launch: CaseLaunch<'_>, case: &Input, expected: Option<&Value>) -> Result<Run> {
+    fn once(&self, case: &Input, expected: Option<&Value>, time: Duration, allowance: u64) -> Result<Run> {
         match &self.wiring {
-            Wiring::Driver(returns) => self.call(launch, case, *returns),
-            Wiring::Files(names) | Wiring::FilesOrStreams(names) => self.feed(&launch, &as_text(case, None), names),
-            Wiring::Interactor(interactor) => self.talk(&launch, &as_text(case, None), expected, interactor),
+            Wiring::Driver(returns) => {
+                let inputs = [case];
+                let cases = Cases::write(&inputs)?;
+                self.call(self.launch(cases.folder(), time, allowance), &cases, *returns)
+            }
+            Wiring::Files(names) | Wiring::FilesOrStreams(names) => {
+                let folder = cache::scratch()?;
+                self.feed(&self.launch(folder.path(), time, allowance), &as_text(case, None), names)
+            }
+            Wiring::Interactor(interactor) => {
+                let folder = cache::scratch()?;
+                self.talk(&self.launch(folder.path(), time, allowance), &as_text(case, None), expected, interactor)
+            }
         }
     }
 
-    fn call(&self, launch: CaseLaunch<'_>, case: &Input, returns: Type) -> Result<Run> {
-        let mut finished = launch.drive(&Cases::new(&[case]), Pace::Fresh, self.limits.time, Printing::Kept)?;
+    fn call(&self, launch: CaseLaunch<'_>, case: &Cases<'_>, returns: Type) -> Result<Run> {
+        let mut finished = launch.drive(case, Pace::Fresh, self.limits.time, Printing::Kept)?;
         let (answer, nanoseconds) = get_answers(&finished.answer, returns).answers.pop().unzip();
         finished.elapsed = nanoseconds.map_or(finished.elapsed, Duration::from_nanos);
         let mut run = self.classify(finished, answer);

@@ -63,7 +63,7 @@ impl SanitizerCheck {
             return Ok(inputs);
         }
         let time = self.0.limits.time;
-        let batch = self.0.batch(&Cases::new(&Vec::from_iter(inputs)), Pace::Batched, time, time)?;
+        let batch = self.0.batch(&Cases::write(&Vec::from_iter(inputs))?, Pace::Batched, time, time)?;
         Ok(if batch.end == BatchEnd::Failed { &inputs[batch.answers.len()..] } else { &[] })
     }
 }

@@ -67,8 +67,8 @@ def answer(function: Callable, arguments: list, kind: str, sink: BinaryIO) -> No
 def main() -> None:
     signature = json.loads(sys.argv[2])
     function = entry(sys.argv[1], signature)
-    source, sink = open("../cases", "rb"), open("../answers", "wb")
-    pace, time_slice = number(source), number(source)
+    source, sink = open("../cases", "rb"), open(os.environ["CARGO_ARENA_ANSWERS"], "wb")
+    pace, time_slice = int(os.environ["CARGO_ARENA_PACE"]), int(os.environ["CARGO_ARENA_SLICE"])
     # However short the time slice is, the first case always runs.
     started = last = time.perf_counter_ns()
     while last - started <= time_slice and source.read(8):

@@ -95,15 +95,15 @@ void arena_put_whole(long long number) { arena_put_bytes(reinterpret_cast<const 
 void arena_put_real(double number) { arena_put_bytes(reinterpret_cast<const char*>(&number), 8); }
 
 int main() {
-    long long pace, slice, size;
+    const long long pace = atoll(getenv("CARGO_ARENA_PACE")), slice = atoll(getenv("CARGO_ARENA_SLICE"));
     input = fopen("../cases", "rb");
-    output = fopen("../answers", "wb");
+    output = fopen(getenv("CARGO_ARENA_ANSWERS"), "wb");
     if (!input || !output) return 2;
     static char buffer[1 << 16];
     setvbuf(input, buffer, _IOFBF, sizeof buffer);
     setvbuf(output, NULL, _IONBF, 0);
-    if (!next(pace) || !next(slice)) return 2;
 
+    long long size;
     char* arguments = NULL;
     const long long started = now();
     long long flushed = started, last = started;

@@ -1,20 +1,25 @@
 //! The binary protocol between the tool and a test driver, through one file of cases and one of answers. The files are
-//! in the parent of the driver's working directory, so the driver needs no path argument, and the solution has its own
-//! folder and the standard streams to itself.
+//! in the parent of the driver's working directory, so the solution has its own folder and the standard streams to
+//! itself. All the drivers of a batch read the one file `cases`. Environment variables give each its [`Pace`], its time
+//! slice in nanoseconds, and the path of its answers.
 //!
-//! Every number is 8 little-endian bytes, and a string or list is its length and then its content. The input is a
-//! [`Pace`] and a time slice in nanoseconds, then for each case its size in bytes and its arguments. The output is, for
-//! each case, 1, the answer and the nanoseconds that it took; then 0.
+//! Every number is 8 little-endian bytes, and a string or list is its length and then its content. The input is, for
+//! each case, its size in bytes and its arguments. The output is, for each case, 1, the answer and the nanoseconds that
+//! it took; then 0.
 
-use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
+use tempfile::TempDir;
+
+use crate::diagnostic::Result;
 use crate::diff::inputs::Input;
+use crate::host::cache;
 use crate::problem::signature::{Scalar, Type};
 use crate::problem::value::Value;
 
-pub const CASES_FILE: &str = "cases";
-pub const ANSWERS_FILE: &str = "answers";
 const USUAL_CASE_BYTES: usize = 128;
 /// The size of the smallest encoded answer: a tag, one number and the elapsed nanoseconds.
 const LEAST_ANSWER_BYTES: usize = 24;
@@ -33,27 +38,40 @@ pub enum Pace {
     Fresh = 3,
 }
 
-/// A batch of inputs, encoded once for all the programs that receive it.
+/// A batch of inputs, written once to a scratch folder for all the programs that receive it.
 pub struct Cases<'a> {
     pub inputs: &'a [&'a Input],
-    bytes: Vec<u8>,
+    folder: TempDir,
+    /// How many drivers have been set up for these cases. The count names each one's folder and answers.
+    drivers: AtomicUsize,
 }
 
 impl<'a> Cases<'a> {
-    pub fn new(inputs: &'a [&'a Input]) -> Self {
+    pub fn write(inputs: &'a [&'a Input]) -> Result<Self> {
         let mut bytes = Vec::with_capacity(inputs.len() * USUAL_CASE_BYTES);
         for input in inputs {
             put_case(input, &mut bytes);
         }
-        Self { inputs, bytes }
+        let folder = cache::scratch()?;
+        fs_err::write(folder.path().join("cases"), bytes)?;
+        Ok(Self { inputs, folder, drivers: AtomicUsize::new(0) })
     }
 
-    pub fn write(&self, pace: Pace, slice: Duration, file: &mut impl Write) -> io::Result<()> {
-        let mut header = Vec::new();
-        put_number(pace as u64, &mut header);
-        put_number(slice.as_nanos().min(i64::MAX as u128) as u64, &mut header);
-        file.write_all(&header)?;
-        file.write_all(&self.bytes)
+    pub fn folder(&self) -> &Path {
+        self.folder.path()
+    }
+
+    /// Sets up a driver's command to run these cases, in a new empty folder. Returns the file that it will answer in.
+    pub fn set_up(&self, driver: &mut Command, pace: Pace, slice: Duration) -> Result<PathBuf> {
+        let number = self.drivers.fetch_add(1, Ordering::Relaxed);
+        let (own_folder, answers) = (self.folder().join(format!("run-{number}")), format!("answers-{number}"));
+        fs_err::create_dir(&own_folder)?;
+        driver.current_dir(own_folder);
+        driver.env("CARGO_ARENA_PACE", (pace as u8).to_string());
+        driver.env("CARGO_ARENA_SLICE", slice.as_nanos().min(i64::MAX as u128).to_string());
+        // The path is relative, because the C library on Windows may not be able to spell the user's home folder.
+        driver.env("CARGO_ARENA_ANSWERS", format!("../{answers}"));
+        Ok(self.folder().join(answers))
     }
 }
 
@@ -100,13 +118,19 @@ pub struct Answers {
 pub fn get_answers(mut bytes: &[u8], ty: Type) -> Answers {
     let mut answers = Vec::with_capacity(bytes.len() / LEAST_ANSWER_BYTES);
     loop {
-        match get_number(&mut bytes) {
-            Some(1) => match get_value(&mut bytes, ty).zip(get_number(&mut bytes)) {
-                Some(answer) => answers.push(answer),
-                None => return Answers { answers, is_complete: false },
-            },
-            tag => return Answers { answers, is_complete: tag == Some(0) },
+        let tag = get_number(&mut bytes);
+        if tag != Some(1) {
+            return Answers { answers, is_complete: tag == Some(0) };
         }
+        let value = if ty.is_list {
+            get_list(&mut bytes, ty.scalar).map(Value::List)
+        } else {
+            get_scalar(&mut bytes, ty.scalar)
+        };
+        let (Some(value), Some(nanoseconds)) = (value, get_number(&mut bytes)) else {
+            return Answers { answers, is_complete: false };
+        };
+        answers.push((value, nanoseconds));
     }
 }
 
@@ -116,10 +140,15 @@ fn get_number(bytes: &mut &[u8]) -> Option<u64> {
     Some(u64::from_le_bytes(*number))
 }
 
-fn get_value(bytes: &mut &[u8], ty: Type) -> Option<Value> {
+fn get_list(bytes: &mut &[u8], element: Scalar) -> Option<Vec<Value>> {
+    (0..get_number(bytes)?).map(|_| get_scalar(bytes, element)).collect()
+}
+
+/// Decodes one scalar. It is inlined because copying a returned `Value` takes several times as long as decoding it.
+#[inline(always)]
+fn get_scalar(bytes: &mut &[u8], scalar: Scalar) -> Option<Value> {
     let number = get_number(bytes)?;
-    Some(match ty.scalar {
-        _ if ty.is_list => Value::List((0..number).map(|_| get_value(bytes, ty.element())).collect::<Option<_>>()?),
+    Some(match scalar {
         Scalar::Int | Scalar::Long => Value::Int(number as i64),
         Scalar::Double => Value::Double(f64::from_bits(number)),
         Scalar::Char => Value::Char(char::from_u32(number as u32)?),
