@@ -137,9 +137,10 @@ impl<'p> IrBuilder<'p> {
                 return self.invoke(choice, [receiver].into_iter().chain(args).collect(), expected);
             }
             // A call inside a model does not dereference a user's type, because generic code in the standard library
-            // calls that type's own impl and never looks through its `Deref`.
+            // calls that type's own impl and never looks through its `Deref`. The refusal leaves out the method's name,
+            // which the user did not write and which may exist only in the models.
             if self.in_model() && ty.is_users() {
-                return self.refuse_unknown(Some(&ty), name);
+                return refuse_in(self.crate_within(&ty), format!("this library method's use of `{ty}`"), HELP);
             }
             match self.autoderef(place, self.receiver_access(name, None))? {
                 Some(inner) => place = inner,

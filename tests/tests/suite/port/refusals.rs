@@ -219,8 +219,8 @@ fn a_collection_of_the_users_is_not_filled_through_its_deref() {
         impl std::ops::DerefMut for Sorted { fn deref_mut(&mut self) -> &mut Vec<u8> { &mut self.0 } } \
         impl Extend<u8> for Sorted { fn extend<I: IntoIterator<Item = u8>>(&mut self, _: I) {} } \
         let (mut low, _): (Sorted, Sorted) = (0..4).partition(|n| *n < 2); low.push(1); show!(low.len());",
-        "of `Sorted`",
-        "write it as a loop",
+        "this library method's use of `Sorted`",
+        "as a loop",
     );
 }
 
@@ -230,7 +230,7 @@ fn a_join_through_a_hand_written_borrow() {
         "struct Word; impl std::borrow::Borrow<str> for Word { fn borrow(&self) -> &str { \"a\" } } \
         show!([Word, Word].join(\",\"));",
         "`join`",
-        "write it as a loop",
+        "as a loop",
     );
 }
 
