@@ -70,14 +70,19 @@ impl PendingCopy {
     }
 
     pub fn finish(self, original: &ReferenceBuild) -> Result<ReferenceBuild> {
-        self.binary.finish()?;
-        let mut units = original.units.clone();
-        for unit in &mut units {
+        let replace = |unit: &mut Unit| -> Result<()> {
             if let Some(metadata) = self.rebuilt.get(&unit.krate) {
                 unit.ir = read_ir(&sibling(metadata, "ll"))?.into();
                 unit.metadata = metadata.clone();
             }
-        }
+            Ok(())
+        };
+        let mut units = original.units.clone();
+        let (binary, libraries) = units.split_last_mut().expect("the binary is among the units");
+        // The libraries' IR is read while rustc is still compiling the binary.
+        libraries.iter_mut().try_for_each(replace)?;
+        self.binary.finish()?;
+        replace(binary)?;
         Ok(ReferenceBuild { units, shared: original.shared.clone() })
     }
 }

@@ -12,7 +12,7 @@ use super::ir::{Image, Module, NotUnderstood, Sharing};
 use super::read_ir;
 use crate::diagnostic::{Result, fault};
 use crate::files;
-use crate::host::cache::{self, Key};
+use crate::host::cache::{self, Key, Watched};
 use crate::rust::compiler::builds::Builds;
 use crate::rust::compiler::cargo::linkable;
 use crate::rust::compiler::graph::{CrateGraph, CrateOwner, CrateSupply};
@@ -72,9 +72,11 @@ impl ReferenceBuild {
     /// Removes the crates that no code names. rustc does not link those, so their `#[no_mangle]` items and global
     /// allocators are not in the program.
     fn drop_unlinked_roots(&mut self, builds: &Builds<'_>) -> Result<()> {
-        let has_roots = |unit: &Unit| Module::read(&unit.ir, Sharing::Own).is_ok_and(|module| module.has_roots());
-        if !self.units.iter().any(|unit| unit.krate != BINARY && !self.shared.contains(&unit.krate) && has_roots(unit))
-        {
+        let mut has_roots = false;
+        for unit in self.units.iter().filter(|unit| unit.krate != BINARY && !self.shared.contains(&unit.krate)) {
+            has_roots |= unit.has_roots()?;
+        }
+        if !has_roots {
             return Ok(());
         }
         let (mut linked, mut pending) = (self.shared.clone(), vec![BINARY]);
@@ -122,6 +124,15 @@ impl Unit {
         let read = files::read_dependencies(&sibling(&metadata, "d"))?;
         let sources = read.iter().map(|file| path_clean::clean(graph.workspace.root().join(file))).collect();
         Ok(Self { krate, metadata, ir, sources })
+    }
+
+    /// Returns [`Module::has_roots`] for the crate. It is cached, because a library's IR can have megabytes and seldom
+    /// changes.
+    fn has_roots(&self) -> Result<bool> {
+        cache::record("roots", Key::of(&self.ir), || {
+            let has_roots = Module::read(&self.ir, Sharing::Own).is_ok_and(|module| module.has_roots());
+            Ok((has_roots, Watched::default()))
+        })
     }
 
     /// Returns whether the crate's build is up to date, by the content of its sources. Cargo compares modification
